@@ -1,0 +1,16 @@
+"""Diagnosis from medical sound. `load_model` opens an exported model."""
+
+from os import PathLike
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from medsound.export.model import Model
+
+__version__ = "0.1.0"
+
+
+def load_model(folder: str | PathLike[str]) -> "Model":
+    """Open a folder under a study's artifacts/export/."""
+    from medsound.export.model import Model  # torch takes a second to import
+
+    return Model(folder)

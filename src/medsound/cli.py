@@ -1,0 +1,128 @@
+"""The `medsound` command. Heavy imports wait inside each command, so that help is instant."""
+
+import shlex
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from medsound import __version__, load_model
+from medsound.errors import UserError, reported
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from medsound.export.model import Model
+
+app = typer.Typer(
+    help="Diagnosis from medical sound. Research software, not a medical device.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+
+ModelOption = Annotated[Path, typer.Option("--model", help="A folder under artifacts/export/.")]
+Recordings = Annotated[list[str], typer.Argument(help="Audio files, or folders of them.")]
+
+
+def main() -> None:
+    with reported():
+        app()
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(__version__)
+        raise typer.Exit
+
+
+@app.callback()
+def options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    pass
+
+
+@app.command()
+def init(
+    folder: Annotated[Path, typer.Argument(help="Where to write the study.")],
+    preset: Annotated[str, typer.Option(help="demo, paper, coughvid, cough or voice.")] = "demo",
+    data: Annotated[Path | None, typer.Option(help="Your table, or COUGHVID's folder.")] = None,
+    overrides: Annotated[
+        list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change a param.")
+    ] = None,
+) -> None:
+    """Start a study: a git and DVC project that `dvc repro` runs."""
+    from medsound.pipeline.scaffold import create_study
+
+    for note in create_study(folder, preset, data, overrides or []):
+        print(note)
+    print(f"The study is written. To run it: cd {shlex.quote(str(folder))} && dvc repro")
+
+
+@app.command()
+def predict(recordings: Recordings, model: ModelOption) -> None:
+    """Score recordings. Prints CSV: path, score, prediction, problem."""
+    _print(_open(model).predict(recordings))
+
+
+@app.command()
+def embed(recordings: Recordings, model: ModelOption) -> None:
+    """Print each recording's AGEDR latent means as CSV."""
+    _print(_open(model).embed(recordings))
+
+
+@app.command()
+def validate(
+    table: Annotated[Path, typer.Argument(help="A labelled table, or COUGHVID's folder.")],
+    model: ModelOption,
+    label: Annotated[str | None, typer.Option(help="The column of labels.")] = None,
+    positive: Annotated[str | None, typer.Option(help="The label that means ill.")] = None,
+    classes: Annotated[
+        list[str] | None, typer.Option("--class", help="Keep this label only; repeatable.")
+    ] = None,
+    path: Annotated[str, typer.Option(help="The column of file paths.")] = "path",
+    subject: Annotated[str | None, typer.Option(help="The column of subject ids.")] = None,
+    per_recording: Annotated[
+        bool, typer.Option("--per-recording", help="Print each row's score or exclusion instead.")
+    ] = False,
+) -> None:
+    """Score a frozen model on another labelled table. Prints its metrics as CSV."""
+    import pandas as pd
+
+    result = _open(model).validate(
+        table, label=label, positive=positive, classes=classes or [], path=path, subject=subject
+    )
+    for recording in result.trained_on:
+        _note(f"The model was trained on {recording}, so it is left out.")
+    for reason, count in result.exclusions["reason"].value_counts().items():
+        _note(f"Excluded {count}: {reason}")
+    if per_recording:
+        _print(pd.concat([result.predictions, result.exclusions]))
+    elif result.metrics:
+        _print(pd.DataFrame([result.metrics]))
+    else:
+        raise UserError("Fewer than two classes are left to score, so there are no metrics.")
+
+
+def _open(folder: Path) -> "Model":
+    model = load_model(folder)
+    if model.card["synthetic"]:
+        _note("This model was trained on synthetic data.")
+    if model.card["leaky"]:
+        _note("This model's study was split by segment, which leaks: its calibration is unsound.")
+    return model
+
+
+def _note(text: str) -> None:
+    print(text, file=sys.stderr)
+
+
+def _print(table: "pd.DataFrame") -> None:
+    from medsound.tables import to_csv
+
+    sys.stdout.write(to_csv(table))

@@ -1,0 +1,29 @@
+"""The errors that a user can mend."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+class UserError(Exception):
+    """A mistake in the params, the table or a command. Shown as one message, with no traceback."""
+
+
+class UnusableAudio(Exception):
+    """One recording cannot be used. `reason` is one of a few fixed phrases, safe to count."""
+
+    def __init__(self, reason: str, detail: str = "") -> None:
+        super().__init__(f"{reason}: {detail}" if detail else reason)
+        self.reason = reason
+        self.detail = detail
+
+
+@contextmanager
+def reported() -> Iterator[None]:
+    """End the program with one message for a user's mistake or a failure of the system."""
+    try:
+        yield
+    except (UserError, OSError) as error:
+        sys.exit(f"medsound: {error}")
+    except KeyboardInterrupt:
+        sys.exit(130)

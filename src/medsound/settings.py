@@ -1,0 +1,231 @@
+"""The shape of params.yaml, one dataclass a section.
+
+Standard library only, so that training runs without pydantic. `medsound.params` validates them.
+"""
+
+from dataclasses import dataclass
+from itertools import accumulate
+from typing import Annotated, Any, ClassVar, Literal
+
+
+class Limits:
+    """Constraints on a field, by pydantic's names: ge, gt, le, min_length, pattern."""
+
+    def __init__(self, **constraints: float | str) -> None:
+        self.constraints = constraints
+
+    def __get_pydantic_core_schema__(self, source: type, handler: Any) -> Any:
+        return {**handler(source), **self.constraints}
+
+
+Count = Annotated[int, Limits(ge=1)]
+Positive = Annotated[float, Limits(gt=0)]
+NonNegative = Annotated[float, Limits(ge=0)]
+Share = Annotated[float, Limits(ge=0, le=1)]
+Name = Annotated[str, Limits(min_length=1)]
+Imbalance = Literal["none", "weights", "noise"]
+
+
+WORKER_PARAMS = ["jobs", "cluster"]  # they change no result, so no stage declares them
+
+
+class Section:
+    __pydantic_config__: ClassVar = {"extra": "forbid", "allow_inf_nan": False}
+
+
+@dataclass(frozen=True)
+class Columns(Section):
+    path: Name
+    label: Name
+    subject: Name | None
+    fold: Name | None
+
+
+@dataclass(frozen=True)
+class Data(Section):
+    source: Literal["demo", "coughvid", "table"]
+    path: Name | None
+    columns: Columns
+    classes: list[Name]
+    positive: Name | None
+    covariates: list[Name]
+
+
+@dataclass(frozen=True)
+class Source(Section):
+    demo_recordings: Annotated[int, Limits(ge=10)]
+    archive_url: Name
+    archive_md5: Annotated[str, Limits(pattern="^[0-9a-f]{32}$")]
+
+
+@dataclass(frozen=True)
+class Filter(Section):
+    min_cough_detected: Share
+    expert_quality: Literal["good", "ok", "poor"] | None
+
+
+@dataclass(frozen=True)
+class Segment(Section):
+    method: Literal["silence", "hysteresis", "whole"]
+    sample_rate: Annotated[int, Limits(ge=8000, le=96000)]
+    margin_s: Annotated[float, Limits(ge=0, le=1)]
+    range_db: Positive
+    dip_db: Positive
+    require_cough: bool
+
+
+@dataclass(frozen=True)
+class Pad(Section):
+    samples: Annotated[int, Limits(ge=1000)]
+    fill: Literal["zeros", "mirror"]
+
+
+@dataclass(frozen=True)
+class LogMel(Section):
+    fft: Count
+    window: Count
+    hop: Count
+    bands: Count
+    max_hz: Positive | None
+    floor_db: Positive
+
+
+@dataclass(frozen=True)
+class Encoder(Section):
+    name: Name
+    layers: Count | None
+
+
+@dataclass(frozen=True)
+class Features(Section):
+    kind: Literal["logmel"]
+    logmel: LogMel
+    encoder: Encoder
+
+
+@dataclass(frozen=True)
+class Split(Section):
+    by: Literal["subject", "segment"]
+    folds: Annotated[int, Limits(ge=2)]
+    holdout: Annotated[float, Limits(gt=0, le=0.5)] | None
+    separate_by: Name | None
+    tuning_share: Annotated[float, Limits(gt=0, le=0.5)]
+
+
+@dataclass(frozen=True)
+class Attribute(Section):
+    column: Name
+    kind: Literal["categorical", "continuous"]
+    width: Count
+
+
+@dataclass(frozen=True)
+class Train(Section):
+    enabled: bool
+    epochs: Count
+    batch_size: Annotated[int, Limits(ge=2)]
+    beta_width: Count
+    attributes: dict[Annotated[str, Limits(pattern=r"^\w+$")], Attribute]
+    w1: NonNegative
+    w2: NonNegative
+    w3: NonNegative
+    w4: NonNegative
+    v1: NonNegative
+    v2: NonNegative
+    v3: NonNegative
+    lr_vae: Positive
+    lr_ame: Positive
+    lr_classifier: Positive
+
+    @property
+    def blocks(self) -> dict[str, slice]:
+        """The latent columns of z-beta, and then of each attribute."""
+        widths = {"beta": self.beta_width} | {n: a.width for n, a in self.attributes.items()}
+        ends = accumulate(widths.values())
+        return {n: slice(end - widths[n], end) for n, end in zip(widths, ends, strict=True)}
+
+
+@dataclass(frozen=True)
+class Classify(Section):
+    nn_steps: Count
+    nn_lr: Positive
+    svm_c: Positive
+
+
+@dataclass(frozen=True)
+class Network(Section):
+    imbalance: Imbalance
+    epochs: Count
+    patience: Count | None
+    batch_size: Annotated[int, Limits(ge=2)]
+    lr: Positive
+    weight_decay: NonNegative
+
+
+@dataclass(frozen=True)
+class StockNetwork(Network):
+    pretrained: Name | None
+
+
+@dataclass(frozen=True)
+class IbdSr(Network):
+    attribute: Name | None
+
+
+@dataclass(frozen=True)
+class Classical(Section):
+    imbalance: Imbalance
+    pca_variance: Annotated[float, Limits(gt=0, le=1)]
+
+
+@dataclass(frozen=True)
+class Noise(Section):
+    snr_db: float
+    copies: Annotated[int, Limits(ge=1, le=10)]
+
+
+@dataclass(frozen=True)
+class Baselines(Section):
+    models: list[Name]
+    ensemble: list[Name] | None
+    noise: Noise
+    classical: Classical
+    encoder: Classical
+    dacnn: Network
+    mobilenet_v2: StockNetwork
+    ast: StockNetwork
+    disenib: Network
+    ibd_sr: IbdSr
+
+
+@dataclass(frozen=True)
+class Evaluate(Section):
+    primary: Name
+    resamples: Annotated[int, Limits(ge=100, le=20000)]
+    match: list[Name] | None
+    tolerance: dict[Name, NonNegative]
+
+
+@dataclass(frozen=True)
+class Compute(Section):
+    device: Literal["auto", "cpu", "cuda"]
+    precision: Literal["auto", "float32", "bfloat16"]
+
+
+@dataclass(frozen=True)
+class Params(Section):
+    seed: Annotated[int, Limits(ge=0, le=2**31)]
+    data: Data
+    source: Source
+    filter: Filter
+    segment: Segment
+    pad: Pad
+    features: Features
+    split: Split
+    train: Train
+    classify: Classify
+    baselines: Baselines
+    evaluate: Evaluate
+    compute: Compute
+    jobs: Count | None
+    cluster: Name | None
