@@ -1,0 +1,1 @@
+"""Decoding, quality checks, segmentation and padding."""

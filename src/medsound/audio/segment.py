@@ -1,0 +1,107 @@
+"""Segmenters: mono samples in, events out as (first sample, one past the last)."""
+
+import warnings
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from medsound.audio.levels import FRAMES_PER_S, frame_levels_db, noise_floor_db, peak_normalised
+
+with warnings.catch_warnings():
+    warnings.simplefilter("ignore")  # pydub asks for an ffmpeg program, which it never needs here
+    from pydub import AudioSegment
+    from pydub.silence import detect_nonsilent
+
+Span = tuple[int, int]
+
+# Settings of `silence`. Lengths are in frames of 10 ms.
+MIN_GAP = 2
+MIN_EVENT = 15
+MIN_COUGH_IN_BOUT = 20
+ATTACK = 3
+ABOVE_NOISE_DB = 2
+WEAKEST_EVENT_DB = 15  # below the loudest one: breaths and handling noise are quieter
+ONSET_DB = 20  # an event starts when it comes this close to its own peak
+
+
+def silence(samples: np.ndarray, rate: int, *, range_db: float, dip_db: float) -> list[Span]:
+    """Find coughs as the sounds between silences, whatever the gain.
+
+    Silence lies `range_db` below the loudest frame, or at the noise floor where that is higher.
+    A sound is cut again wherever it dips by `dip_db` and then bursts anew.
+    """
+    levels_db, sounds = _sounds(samples, rate, range_db)
+    weakest_db = levels_db.max() - WEAKEST_EVENT_DB
+    events = []
+    for sound in sounds:
+        for start, end in _split_bout(levels_db, sound, dip_db):
+            peak_db = levels_db[start:end].max()
+            onset = start + int(np.argmax(levels_db[start:end] > peak_db - ONSET_DB))
+            if peak_db >= weakest_db and end - onset >= MIN_EVENT:
+                events.append(_in_samples(onset, end, rate, len(samples)))
+    return events
+
+
+def hysteresis(samples: np.ndarray, rate: int) -> list[Span]:
+    """The paper's segmenter. It compares power with an amplitude, so it depends on the gain.
+
+    An event of over 0.1 s starts when a sample's power exceeds twice the recording's RMS, and
+    ends once the power has stayed under a tenth of the RMS for 10 ms.
+    """
+    power = np.square(samples)
+    rms = np.sqrt(power.mean())
+    patience = round(0.01 * rate)
+    active = np.flatnonzero(power >= 0.1 * rms)
+    bursts = np.split(active, np.flatnonzero(np.diff(active) > patience + 1) + 1)
+    events = []
+    for burst in bursts:
+        loud = burst[power[burst] > 2 * rms]
+        if loud.size:
+            events.append((int(loud[0]), min(int(burst[-1]) + patience + 2, len(samples))))
+    return [(start, end) for start, end in events if end - start > 0.1 * rate]
+
+
+def whole(samples: np.ndarray, rate: int, *, range_db: float) -> list[Span]:
+    """One event for a sustained sound: the recording less the silence at either end."""
+    _, found = _sounds(samples, rate, range_db)
+    sounds = [(start, end) for start, end in found if end - start >= MIN_EVENT]
+    return [_in_samples(sounds[0][0], sounds[-1][1], rate, len(samples))] if sounds else []
+
+
+def _in_samples(start: int, end: int, rate: int, length: int) -> Span:
+    return start * rate // FRAMES_PER_S, min(end * rate // FRAMES_PER_S, length)
+
+
+def _sounds(samples: np.ndarray, rate: int, range_db: float) -> tuple[np.ndarray, list[Span]]:
+    """Frame levels at a fixed gain, and the runs of frames that pydub finds between silences."""
+    scaled = peak_normalised(samples)
+    levels_db = frame_levels_db(scaled, rate)
+    if not scaled.any():
+        return levels_db, []
+    noise_db = min(noise_floor_db(levels_db) + ABOVE_NOISE_DB, levels_db.max() - WEAKEST_EVENT_DB)
+    threshold_db = max(levels_db.max() - range_db, noise_db)
+    pcm = np.round(scaled * 32767).astype(np.int16)
+    audio = AudioSegment(pcm.tobytes(), sample_width=2, frame_rate=rate, channels=1)
+    frame_ms = 1000 // FRAMES_PER_S
+    spans_ms = detect_nonsilent(audio, MIN_GAP * frame_ms, threshold_db, seek_step=frame_ms)
+    spans = [(start // frame_ms, end // frame_ms) for start, end in spans_ms]
+    return levels_db, [(start, end) for start, end in spans if end > start]
+
+
+def _split_bout(levels_db: np.ndarray, sound: Span, dip_db: float) -> list[Span]:
+    """Cut a sound at its deepest dip before a sharp rise, and each part likewise."""
+    pending, coughs = [sound], []
+    while pending:
+        start, end = pending.pop()
+        levels = levels_db[start:end]
+        peak_ahead = sliding_window_view(np.pad(levels, (0, ATTACK), "edge"), ATTACK + 1).max(
+            axis=1
+        )
+        depths = np.minimum(np.maximum.accumulate(levels), peak_ahead) - levels
+        depths[:MIN_COUGH_IN_BOUT] = depths[-MIN_COUGH_IN_BOUT:] = 0
+        if depths.max() < dip_db:
+            coughs.append((start, end))
+        else:
+            cut = start + int(depths.argmax())
+            pending += [(cut, end), (start, cut)]
+    return coughs

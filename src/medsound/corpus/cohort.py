@@ -1,0 +1,96 @@
+"""The recordings of a study, their clips and their fits, as the split leaves them.
+
+A *unit* is what gets a score: a recording or, under `split.by: segment`, a segment.
+"""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from medsound.files import read_json
+from medsound.tables import read_csv
+
+
+@dataclass(frozen=True)
+class Fit:
+    """One training run. `train`, `tuning` and `test` are positions among the units."""
+
+    name: str
+    group: str  # the value of `split.separate_by`, if any
+    final: bool
+    train: np.ndarray
+    tuning: np.ndarray
+    test: np.ndarray
+
+    @property
+    def scored(self) -> np.ndarray:
+        parts = [self.tuning, self.train if self.final else self.test]
+        return np.sort(np.concatenate(parts))
+
+
+@dataclass(frozen=True)
+class Cohort:
+    units: pd.DataFrame  # recording, subject, label, fold, and the columns of the user's table
+    quality: pd.DataFrame  # the quality figures and digests of each unit's recording
+    classes: list[str]  # the positive one last
+    clip_units: np.ndarray  # the unit of every clip, or -1 for a clip that is left out
+    fits: list[Fit]
+    synthetic: bool
+    has_subjects: bool
+
+    @classmethod
+    def load(cls, folder: Path) -> "Cohort":
+        study = read_json(folder / "study.json")
+        roles = ("train", "tuning", "test")
+        fits = [
+            Fit(**{**fit, **{role: np.array(fit[role], int) for role in roles}})
+            for fit in study.pop("fits")
+        ]
+        units, quality = read_csv(folder / "units.csv"), read_csv(folder / "quality.csv")
+        return cls(
+            units, quality, clip_units=np.load(folder / "clip_units.npy"), fits=fits, **study
+        )
+
+    @cached_property
+    def labels(self) -> np.ndarray:
+        return pd.Index(self.classes).get_indexer(self.units["label"])
+
+    @cached_property
+    def subjects(self) -> np.ndarray:
+        return pd.factorize(self.units["subject"])[0]
+
+    @property
+    def leaky(self) -> bool:
+        return "segment" in self.units
+
+    @property
+    def identity(self) -> list[str]:
+        """The columns that say which unit a row of results is about."""
+        return ["recording", *(["segment"] if self.leaky else []), "subject", "fold"]
+
+    @property
+    def tested_fits(self) -> list[Fit]:
+        return [fit for fit in self.fits if len(fit.test)]
+
+    @property
+    def marks(self) -> dict[str, Any]:
+        """What must stand beside every result."""
+        by = "segment" if self.leaky else "subject"
+        return {"synthetic": self.synthetic, "split_by": by, "leaky": self.leaky}
+
+    def clips_of(self, units: np.ndarray) -> np.ndarray:
+        return np.flatnonzero(np.isin(self.clip_units, units))
+
+    def unit_means(self, clips: np.ndarray, values: np.ndarray) -> np.ndarray:
+        """The mean of (clips, k) values over each unit, shaped (units, k); NaN without a clip."""
+        means = pd.DataFrame(values, dtype=float).groupby(self.clip_units[clips]).mean()
+        return means.reindex(range(len(self.units))).to_numpy()
+
+
+def count_reasons(exclusions: pd.DataFrame) -> dict[str, int]:
+    return dict(Counter(exclusions["reason"]).most_common())

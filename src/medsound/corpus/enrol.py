@@ -1,0 +1,88 @@
+"""From filtered and segmented recordings to the files of a `Cohort`."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from medsound.corpus.cohort import count_reasons
+from medsound.corpus.copies import find_copies, merge_subjects
+from medsound.corpus.recordings import column
+from medsound.corpus.split import assign_folds, assign_roles
+from medsound.corpus.values import categories
+from medsound.errors import UserError
+from medsound.files import write_json
+from medsound.settings import Split
+from medsound.tables import write_csv
+
+
+def usable_recordings(
+    recordings: pd.DataFrame, quality: pd.DataFrame
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The recordings with usable audio of their own, and the exclusions of the rest.
+
+    `quality` has a row for each recording, with its `problem`, `detail` and `audio_digest`.
+    """
+    digests = quality["audio_digest"]
+    recordings = recordings.assign(subject=merge_subjects(recordings["subject"], digests))
+    bad = quality["problem"] != ""
+    problems = recordings[["recording"]].assign(reason=quality["problem"], detail=quality["detail"])
+    exclusions = pd.concat([problems[bad], find_copies(recordings[~bad], digests[~bad])])
+    return recordings.drop(exclusions.index), exclusions.sort_index()
+
+
+def enrol(
+    folder: Path,
+    recordings: pd.DataFrame,
+    quality: pd.DataFrame,
+    segments: pd.DataFrame,
+    study: dict[str, Any],
+    settings: Split,
+    seed: int,
+) -> pd.DataFrame:
+    """Split the usable recordings, write the cohort into `folder`, and return the exclusions."""
+    units, exclusions = usable_recordings(recordings, quality)
+    groups = pd.Series("", units.index)
+    if settings.separate_by:
+        groups = categories(column(units, settings.separate_by, "split.separate_by"))
+        unknown = units.loc[groups == "", ["recording"]]
+        reason = "no value for split.separate_by"
+        exclusions = pd.concat([exclusions, unknown.assign(reason=reason, detail="")])
+        units = units.drop(unknown.index)
+    if lost := [name for name in study["classes"] if name not in set(units["label"])]:
+        raise UserError(_no_recordings_message(lost[0], exclusions))
+
+    key = ["recording"]
+    if settings.by == "segment":
+        key = ["recording", "segment"]
+        units = units.reset_index().merge(segments[key], on="recording").set_index("index")
+        clusters = units["recording"] + " " + units["segment"]
+    else:
+        clusters = units["subject"]
+    plan = units.filter(["label", "fold"]).reset_index(drop=True)
+    plan = plan.assign(cluster=clusters.to_numpy(), group=groups[units.index].to_numpy())
+    plan["fold"] = assign_folds(plan, settings, seed)
+    fits = assign_roles(plan, settings, seed)
+    units = units.assign(fold=plan["fold"].to_numpy())
+
+    write_json(folder / "study.json", {**study, "fits": fits})
+    write_csv(folder / "units.csv", units)
+    write_csv(folder / "folds.csv", units[[*key, "subject", "fold"]])
+    write_csv(folder / "quality.csv", quality.loc[units.index])
+    positions = pd.MultiIndex.from_frame(units[key])
+    np.save(
+        folder / "clip_units.npy", positions.get_indexer(pd.MultiIndex.from_frame(segments[key]))
+    )
+    return exclusions
+
+
+def _no_recordings_message(name: str, exclusions: pd.DataFrame) -> str:
+    reasons = count_reasons(exclusions)
+    counts = "; ".join(f"{reason}: {count}" for reason, count in reasons.items())
+    hints = {
+        "file not found": " Paths are relative to the table's folder.",
+        "no cough found": " If these are not coughs, set segment.require_cough to false.",
+    }
+    hint = hints.get(next(iter(reasons)), "")
+    return f"No usable recording is left in the class '{name}'. Excluded: {counts}.{hint}"
