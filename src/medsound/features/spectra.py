@@ -1,0 +1,35 @@
+"""Short-time spectra, shared by the kinds of feature."""
+
+from pathlib import Path
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+FILTERS_FILE = "mel_filters.npy"
+
+
+def frames(samples: np.ndarray, window: int, hop: int) -> np.ndarray:
+    """Frames centred on every `hop`-th sample, shaped (frames, window), with zeros past the ends."""
+    return sliding_window_view(np.pad(samples, (window // 2, window - window // 2)), window)[::hop]
+
+
+def power_spectra(framed: np.ndarray, taper: np.ndarray, fft: int) -> np.ndarray:
+    """Shaped (frames, fft // 2 + 1)."""
+    spectra = np.fft.rfft(framed * taper.astype(np.float32), fft)
+    return np.square(spectra.real) + np.square(spectra.imag)
+
+
+def db_below_peak(power: np.ndarray, floor_db: float) -> np.ndarray:
+    relative = power / (power.max() or 1)
+    return 10 * np.log10(np.maximum(relative, 10 ** (-floor_db / 10)))
+
+
+def mel_filters(
+    rate: int, fft: int, bands: int, max_hz: float | None, folder: Path | None
+) -> np.ndarray:
+    """librosa's filter bank, shaped (bands, bins); the saved one when there is a `folder`."""
+    if folder:
+        return np.load(folder / FILTERS_FILE)
+    import librosa  # takes a second, which prediction is spared
+
+    return librosa.filters.mel(sr=rate, n_fft=fft, n_mels=bands, fmax=max_hz)

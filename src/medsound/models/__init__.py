@@ -1,0 +1,1 @@
+"""Networks and losses. They import with torch and NumPy alone."""

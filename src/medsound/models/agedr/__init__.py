@@ -1,0 +1,1 @@
+"""AGEDR: a VAE whose latent blocks are aligned with attributes."""

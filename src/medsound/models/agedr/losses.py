@@ -1,0 +1,56 @@
+"""The terms of Eq. 9, at the scales where the paper's weights mean what they do there."""
+
+import torch
+from torch import Tensor
+
+from medsound.models.agedr.network import Gaussian
+
+# The paper sums some terms over its batch of 64. A mean times 64 keeps that scale at any size.
+PAPER_BATCH = 64
+VAE_SCALE = 0.01
+PRIOR_WEIGHT = 0.0005
+FOCAL_GAMMA = 2
+
+
+def kl(p: Gaussian, q: Gaussian) -> Tensor:
+    """KL(p || q) of each item, summed over the dimensions."""
+    log_ratio = p.log_variance - q.log_variance
+    distance = (p.mean - q.mean).square() * torch.exp(-q.log_variance)
+    return (log_ratio.exp() - log_ratio + distance - 1).sum(dim=-1) / 2
+
+
+def pairwise_kl(posterior: Gaussian) -> Tensor:
+    """The mean of KL(p_i || p_j) over all ordered pairs of different items.
+
+    The sum over pairs factors into means over items, and the log variances cancel.
+    """
+    count = len(posterior.mean)
+    squares = (posterior.mean - posterior.mean.mean(dim=0)).square()
+    spread = (posterior.log_variance.exp() + squares).mean(dim=0)
+    all_pairs = (((spread + squares) * torch.exp(-posterior.log_variance)).mean(dim=0) - 1) / 2
+    return all_pairs.sum() * count / (count - 1)
+
+
+def vae_loss(squared_error: Tensor, posterior: Gaussian) -> Tensor:
+    """`squared_error` is summed over a clip's cells and averaged over the batch."""
+    zeros = torch.zeros_like(posterior.mean)
+    return VAE_SCALE * (squared_error + PRIOR_WEIGHT * kl(posterior, Gaussian(zeros, zeros)).mean())
+
+
+def alignment_loss(encoded: Gaussian, mapped: Gaussian, known: Tensor) -> Tensor:
+    """Eq. 5. An item whose attribute is not `known` adds nothing."""
+    return PAPER_BATCH * torch.where(known, kl(encoded, mapped), 0).mean()
+
+
+def disentanglement_loss(
+    alpha: Gaussian, beta: Gaussian, mean_squared_error: Tensor, v1: float, v2: float, v3: float
+) -> Tensor:
+    """Eq. 8."""
+    return (
+        PAPER_BATCH * (v1 * pairwise_kl(alpha) + v2 * pairwise_kl(beta)) + v3 * mean_squared_error
+    )
+
+
+def focal_loss(logits: Tensor, labels: Tensor) -> Tensor:
+    surprise = torch.nn.functional.cross_entropy(logits, labels, reduction="none")
+    return ((1 - torch.exp(-surprise)) ** FOCAL_GAMMA * surprise).mean()

@@ -1,0 +1,32 @@
+"""DACNN: three convolution stacks and three dense layers."""
+
+from torch import Tensor, nn
+
+from medsound.models.parts import Classifier, as_images
+
+CHANNELS = (1, 16, 32, 32)
+KERNEL, POOL = 5, 4
+DENSE = (128, 64)  # the paper gives no widths
+
+
+class Dacnn(Classifier):
+    augment = False  # its only augmentation is noise on the waveforms
+
+    def __init__(self, shape: list[int], classes: int) -> None:
+        super().__init__(shape=shape, classes=classes)
+        stacks: list[nn.Module] = []
+        for inputs, outputs in zip(CHANNELS[:-1], CHANNELS[1:], strict=True):
+            convolution = nn.Conv2d(inputs, outputs, KERNEL, padding=KERNEL // 2)
+            stacks += [convolution, nn.MaxPool2d(POOL), nn.ReLU()]
+        self.stacks = nn.Sequential(*stacks)
+        height, width = (size // POOL**3 for size in shape)
+        self.dense = nn.Sequential(
+            nn.Linear(CHANNELS[-1] * height * width, DENSE[0]),
+            nn.ReLU(),
+            nn.Linear(*DENSE),
+            nn.ReLU(),
+            nn.Linear(DENSE[1], classes),
+        )
+
+    def forward(self, clips: Tensor) -> Tensor:
+        return self.dense(self.stacks(as_images(clips)).flatten(1))

@@ -1,0 +1,132 @@
+"""The small modules that scorers are chained from.
+
+A *scorer* is an `nn.Sequential` of parts that takes features to margins: one column for two
+classes, and otherwise one for each class against the rest. Larger means more likely.
+"""
+
+from typing import Any, Self
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+
+class Part(nn.Module):
+    """A module that can be built again from `config`, its constructor's plain arguments."""
+
+    def __init__(self, **config: Any) -> None:
+        super().__init__()
+        self.config = config
+
+    def holding(self, **arrays: Any) -> Self:
+        """Fill buffers and parameters by name."""
+        for name, values in arrays.items():
+            getattr(self, name).data.copy_(torch.as_tensor(np.array(values)))
+        return self
+
+
+class Standardise(Part):
+    """Per-cell z-scores within +-10. A missing value becomes the mean."""
+
+    LIMIT = 10.0
+
+    def __init__(self, shape: list[int]) -> None:
+        super().__init__(shape=shape)
+        self.mean = nn.Buffer(torch.zeros(shape))
+        self.scale = nn.Buffer(torch.ones(shape))
+
+    @classmethod
+    def fitted(cls, inputs: np.ndarray) -> Self:
+        """A spectrogram's cell may be constant padding, so its deviation is at least 1 dB."""
+        count, total, squares = (np.zeros(inputs.shape[1:]) for _ in range(3))
+        for start in range(0, len(inputs), 64):
+            chunk = torch.tensor(inputs[start : start + 64]).double()
+            count += (~chunk.isnan()).sum(0).numpy()
+            total += chunk.nansum(0).numpy()
+            squares += chunk.square().nansum(0).numpy()
+        mean = total / np.maximum(count, 1)
+        deviation = np.sqrt(np.maximum(squares / np.maximum(count, 1) - mean**2, 0))
+        scale = np.maximum(deviation, 1.0 if inputs.ndim == 3 else 1e-6)
+        return cls(list(mean.shape)).holding(mean=mean, scale=scale)
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        return (inputs - self.mean).div_(self.scale).nan_to_num_(0).clamp_(-self.LIMIT, self.LIMIT)
+
+
+class Columns(Part):
+    """The first `count` columns."""
+
+    def __init__(self, count: int) -> None:
+        super().__init__(count=count)
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        return inputs[:, : self.config["count"]]
+
+
+class Affine(Part):
+    def __init__(self, inputs: int, outputs: int) -> None:
+        super().__init__(inputs=inputs, outputs=outputs)
+        self.weight = nn.Buffer(torch.zeros(outputs, inputs))
+        self.bias = nn.Buffer(torch.zeros(outputs))
+
+    @classmethod
+    def of(cls, weight: np.ndarray, bias: np.ndarray) -> Self:
+        return cls(weight.shape[1], weight.shape[0]).holding(weight=weight, bias=bias)
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        return nn.functional.linear(inputs, self.weight, self.bias)
+
+
+class Head(Part):
+    """AGEDR's two-layer classifier."""
+
+    def __init__(self, inputs: int, classes: int) -> None:
+        super().__init__(inputs=inputs, classes=classes)
+        self.layers = mlp(inputs, 32, classes)
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        return self.layers(inputs)
+
+
+class LogOdds(Part):
+    """Logits, shaped (n, classes), to margins."""
+
+    def forward(self, logits: Tensor) -> Tensor:
+        classes = logits.shape[1]
+        if classes == 2:
+            return logits[:, 1:] - logits[:, :1]
+        own = torch.eye(classes, dtype=torch.bool, device=logits.device)
+        return logits - logits[:, None].masked_fill(own, -torch.inf).logsumexp(dim=2)
+
+
+class Classifier(Part):
+    """A baseline network that takes standardised spectrograms to logits."""
+
+    augment = True  # with AGEDR's shift and noise
+
+    @classmethod
+    def create(cls, shape: list[int], classes: int, settings: Any, categories: int) -> Self:
+        """An untrained network. `categories` counts those of the attribute, if it has one."""
+        return cls(shape=shape, classes=classes)
+
+    def losses(self, clips: Tensor, labels: Tensor, attribute: Tensor) -> dict[str, Tensor]:
+        """The terms to record, and the `total` to minimise."""
+        return {"total": nn.functional.cross_entropy(self(clips).float(), labels)}
+
+
+def mlp(*widths: int) -> nn.Sequential:
+    """Linear layers with batch norm and ReLU between them."""
+    layers: list[nn.Module] = []
+    for inputs, outputs in zip(widths[:-2], widths[1:-1], strict=True):
+        layers += [nn.Linear(inputs, outputs, bias=False), nn.BatchNorm1d(outputs), nn.ReLU()]
+    return nn.Sequential(*layers, nn.Linear(*widths[-2:]))
+
+
+def as_images(clips: Tensor) -> Tensor:
+    """(n, height, width) as one channel, with the strides of channels-last."""
+    return clips.contiguous()[..., None].permute(0, 3, 1, 2)
+
+
+def full_precision(like: Tensor) -> torch.autocast:
+    """Small layers gain nothing from bf16, and losses need float32."""
+    return torch.autocast(like.device.type, enabled=False)

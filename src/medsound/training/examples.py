@@ -1,0 +1,77 @@
+"""The clips that a model learns from."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Examples:
+    inputs: np.ndarray
+    labels: np.ndarray
+    classes: int
+    weights: np.ndarray
+    # (clips, attributes): category numbers or standardised measurements, NaN where missing
+    attributes: np.ndarray | None = None
+    categories: list[int | None] = field(default_factory=list)  # None for a measurement
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    @property
+    def attribute_values(self) -> np.ndarray:
+        return np.empty((len(self), 0), np.float32) if self.attributes is None else self.attributes
+
+    def with_inputs(self, inputs: np.ndarray) -> "Examples":
+        return replace(self, inputs=inputs)
+
+    def balanced(self) -> "Examples":
+        """Every class with the same total weight."""
+        weights = self.weights / np.bincount(self.labels, self.weights)[self.labels]
+        return replace(self, weights=weights / weights.mean())
+
+    def take(self, rows: np.ndarray) -> "Examples":
+        return replace(
+            self,
+            inputs=self.inputs[rows],
+            labels=self.labels[rows],
+            weights=self.weights[rows],
+            attributes=self.attribute_values[rows],
+        )
+
+    def with_noisy_copies(self, copies: list[np.ndarray], rng: np.random.Generator) -> "Examples":
+        """Top up the smaller classes from `copies`, each a noisy version of all the inputs."""
+        totals = np.bincount(self.labels, self.weights)
+        rows, inputs = [np.arange(len(self))], [self.inputs]
+        for label, total in enumerate(totals):
+            members = rng.permutation(np.flatnonzero(self.labels == label))
+            missing = round(len(members) * (totals.max() / total - 1))
+            for number, start in enumerate(range(0, missing, len(members))):
+                rows.append(members[: missing - start])
+                inputs.append(copies[number % len(copies)][rows[-1]])
+        return self.take(np.concatenate(rows)).with_inputs(np.concatenate(inputs))
+
+
+def subject_weights(subjects: np.ndarray) -> np.ndarray:
+    """Weights with a mean of 1 under which every subject counts the same."""
+    _, codes, counts = np.unique(subjects, return_inverse=True, return_counts=True)
+    weights = 1 / counts[codes]
+    return weights / weights.mean()
+
+
+def against_the_rest(labels: np.ndarray, classes: int) -> np.ndarray:
+    """The truth that each margin is about, shaped (n, margins)."""
+    return labels[:, None] == (np.array([1]) if classes == 2 else np.arange(classes))
+
+
+def ranking_quality(margins: np.ndarray, examples: Examples) -> float:
+    """The mean AUC of the margins, for choosing among epochs and hyper-parameters."""
+    aucs = []
+    truths = against_the_rest(examples.labels, examples.classes)
+    for scores, truth in zip(margins.T, truths.T, strict=True):
+        negatives = np.sort(scores[~truth])
+        below = negatives.searchsorted(scores[truth]) + negatives.searchsorted(
+            scores[truth], "right"
+        )
+        aucs.append(below.mean() / (2 * len(negatives)))
+    return float(np.mean(aucs))

@@ -1,0 +1,114 @@
+"""Fitting the networks: AGEDR, its NN head and the neural baselines."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TypeVar
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from medsound.models.agedr.losses import focal_loss
+from medsound.models.agedr.model import Agedr
+from medsound.models.parts import Classifier, Head, LogOdds, Standardise
+from medsound.settings import Classify, Network, Train
+from medsound.training.augment import augment
+from medsound.training.device import Run, infer
+from medsound.training.examples import Examples, ranking_quality
+from medsound.training.loop import History, Schedule, adam, train
+
+AGEDR_BETAS = (0.5, 0.999)
+HEAD_BATCH = 64
+HEAD_WEIGHT_DECAY = 0.01
+
+Model = TypeVar("Model", bound=nn.Module)
+
+
+def fit_agedr(examples: Examples, settings: Train, run: Run) -> tuple[Standardise, Agedr, History]:
+    """Train the VAE, the AME modules and the classifier together, on balanced classes."""
+    run.begin()
+    standardise = Standardise.fitted(examples.inputs)
+    shape = standardise.config["shape"]
+    model = _placed(Agedr(shape, examples.classes, examples.categories, settings), run)
+    vae = [*model.encoder.parameters(), *model.decoder.parameters()]
+    groups = [
+        {"params": vae, "lr": settings.lr_vae},
+        {"params": model.ames.parameters(), "lr": settings.lr_ame},
+        {"params": model.classifier.parameters(), "lr": settings.lr_classifier},
+    ]
+    batch = _resident(examples, standardise, run, augmented=True)
+    history = train(
+        model,
+        adam(groups, betas=AGEDR_BETAS),
+        lambda rows: model.losses(*batch(rows)),
+        examples.balanced().weights,
+        Schedule.over(len(examples), settings.epochs, settings.batch_size, None),
+        run,
+    )
+    return standardise, model, history
+
+
+def fit_head(examples: Examples, settings: Classify, run: Run) -> nn.Sequential:
+    """The NN head, on frozen latent means."""
+    run = replace(run, bf16=False, checkpoint=None)
+    run.begin()
+    standardise = Standardise.fitted(examples.inputs)
+    head = _placed(Head(examples.inputs.shape[1], examples.classes), run)
+    batch = _resident(examples, standardise, run, augmented=False)
+
+    def objective(rows: Tensor) -> dict[str, Tensor]:
+        means, labels, _ = batch(rows)
+        return {"total": focal_loss(head(means), labels)}
+
+    groups = [{"params": head.parameters()}]
+    optimiser = adam(groups, lr=settings.nn_lr, weight_decay=HEAD_WEIGHT_DECAY)
+    schedule = Schedule(1, HEAD_BATCH, settings.nn_steps)
+    train(head, optimiser, objective, examples.balanced().weights, schedule, run)
+    return nn.Sequential(standardise, head, LogOdds())
+
+
+def fit_network(
+    kind: type[Classifier], examples: Examples, tuning: Examples, settings: Network, run: Run
+) -> nn.Sequential:
+    """A neural baseline, stopped early on the tuning subjects."""
+    run.begin()
+    standardise = Standardise.fitted(examples.inputs)
+    categories = sum(count or 0 for count in examples.categories)
+    network = kind.create(standardise.config["shape"], examples.classes, settings, categories)
+    network = _placed(network, run)
+    scorer = nn.Sequential(standardise, network, LogOdds())
+    batch = _resident(examples, standardise, run, augmented=network.augment)
+
+    def objective(rows: Tensor) -> dict[str, Tensor]:
+        clips, labels, attributes = batch(rows)
+        attribute = attributes[:, 0] if categories else torch.full_like(clips[:, 0, 0], torch.nan)
+        return network.losses(clips, labels, attribute)
+
+    def quality() -> float:
+        with run.autocast():
+            return ranking_quality(infer(scorer, tuning.inputs, run.device), tuning)
+
+    groups = [{"params": network.parameters()}]
+    optimiser = adam(groups, lr=settings.lr, weight_decay=settings.weight_decay)
+    schedule = Schedule.over(len(examples), settings.epochs, settings.batch_size, settings.patience)
+    train(network, optimiser, objective, examples.weights, schedule, run, quality)
+    return scorer
+
+
+def _placed(model: Model, run: Run) -> Model:
+    return model.to(run.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+
+
+def _resident(
+    examples: Examples, standardise: Standardise, run: Run, *, augmented: bool
+) -> Callable[[Tensor], tuple[Tensor, Tensor, Tensor]]:
+    """Move the examples to the device once, and return what picks a batch from them there."""
+    compact = np.float16 if examples.inputs.dtype == np.float16 else np.float32
+    inputs = torch.from_numpy(infer(standardise, examples.inputs, dtype=compact)).to(run.device)
+    labels, attributes = run.tensor(examples.labels), run.tensor(examples.attribute_values)
+
+    def batch(rows: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        clips = inputs.index_select(0, rows).float()
+        return augment(clips) if augmented else clips, labels[rows], attributes[rows]
+
+    return batch
