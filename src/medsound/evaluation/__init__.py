@@ -1,0 +1,1 @@
+"""Metrics, intervals, calibration, confounding and disentanglement."""

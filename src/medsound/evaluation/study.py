@@ -1,0 +1,142 @@
+"""A study's evaluation: from every model's margins to out-of-fold predictions and metrics."""
+
+from functools import cached_property
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+
+from medsound.corpus.cohort import Cohort, Fit
+from medsound.evaluation.bootstrap import subject_counts, summarise, summarise_all
+from medsound.evaluation.calibration import Calibration, calibrate
+from medsound.evaluation.covariates import Scores, read_covariates
+from medsound.evaluation.matching import Matching, match
+from medsound.evaluation.metrics import Predictions, Truth
+from medsound.evaluation.subgroups import by_subgroup, groups_of
+from medsound.settings import Evaluate
+from medsound.training.examples import subject_weights
+
+Members = list[Scores]  # one model's margins, or those of several to fuse
+
+
+class OutOfFold:
+    """The tested units of a cohort, and how predictions for them are made and scored."""
+
+    def __init__(self, cohort: Cohort, resamples: int, seed: int) -> None:
+        self.cohort = cohort
+        fits = cohort.tested_fits
+        self.rows = np.concatenate([fit.test for fit in fits])
+        self.units = cohort.units.iloc[self.rows]
+        self.subjects = cohort.subjects[self.rows]
+        self.truth = Truth(
+            cohort.labels[self.rows],
+            len(cohort.classes),
+            np.repeat(np.arange(len(fits)), [len(fit.test) for fit in fits]),
+            subject_counts(self.subjects, resamples, seed),
+        )
+
+    def predict(self, members: Members) -> Predictions:
+        parts = [predict(self.cohort, members, fit, fit.test) for fit in self.cohort.tested_fits]
+        return Predictions(*(np.concatenate(columns) for columns in zip(*parts, strict=True)))
+
+    def auc(self, members: Members) -> np.ndarray:
+        return self.truth.auc(self.predict(members).probabilities)
+
+
+class Evaluation:
+    """`models` includes the covariate model, under the name `baseline`."""
+
+    def __init__(
+        self,
+        tested: OutOfFold,
+        models: dict[str, Members],
+        baseline: str,
+        covariates: list[str],
+        settings: Evaluate,
+    ) -> None:
+        self.tested, self.models, self.baseline = tested, models, baseline
+        self.covariates, self.settings = covariates, settings
+        self.predictions = {name: tested.predict(members) for name, members in models.items()}
+        self.draws = {name: tested.truth.score(found) for name, found in self.predictions.items()}
+
+    @cached_property
+    def matching(self) -> Matching:
+        return match(self.tested.units, self.tested.truth, self.covariates, self.settings)
+
+    def classification(self) -> dict[str, Any]:
+        return {name: self._figures(name) for name in self.models}
+
+    def comparisons(self) -> dict[str, Any]:
+        """The paired difference in AUC of every two models, the primary one first."""
+        names = sorted(self.models, key=lambda name: name != self.settings.primary)
+        return {
+            f"{a} - {b}": summarise("auc_difference", self.draws[a]["auc"] - self.draws[b]["auc"])
+            for a, b in combinations(names, 2)
+        }
+
+    def subgroups(self) -> dict[str, Any]:
+        tested = self.tested
+        groups = {
+            name: groups_of(variable.take(tested.rows), tested.subjects)
+            for name, variable in read_covariates(tested.cohort, self.covariates).items()
+        }
+        return {
+            model: {
+                name: by_subgroup(rows, tested.subjects, tested.truth, predictions)
+                for name, rows in groups.items()
+                if rows
+            }
+            for model, predictions in self.predictions.items()
+        }
+
+    def audit(self, alone: dict[str, Scores], together: Scores | None) -> dict[str, Any]:
+        """What each covariate gives `alone`, and the table's covariates `together`."""
+        audio = [name for name in self.models if name != self.baseline]
+        best = max(audio, key=lambda name: self.draws[name]["auc"][0])
+
+        def against_best(scores: Scores) -> dict[str, float]:
+            auc = self.tested.auc([scores])
+            return summarise_all({"auc": auc, "behind_best": self.draws[best]["auc"] - auc})
+
+        return {
+            "best_audio_model": best,
+            "matched_on": self.matching.tolerances,
+            "matched_subjects": self.matching.subjects,
+            "alone": {name: against_best(scores) for name, scores in alone.items()},
+            "table_covariates": against_best(together) if together else {},
+        }
+
+    def _figures(self, name: str) -> dict[str, Any]:
+        roles = {self.settings.primary: "primary", self.baseline: "no audio"}
+        draws = dict(self.draws[name])
+        if self.matching.enough:
+            probabilities = self.predictions[name].probabilities
+            draws["matched_auc"] = self.tested.truth.auc(probabilities, self.matching.pairs)
+        if name != self.baseline:
+            fused = self.tested.auc([*self.models[name], *self.models[self.baseline]])
+            draws["auc_with_covariates"] = fused
+            draws["auc_added"] = fused - self.draws[self.baseline]["auc"]
+        return {
+            "role": roles.get(name, "exploratory"),
+            **self.tested.cohort.marks,
+            "recordings": self.tested.units["recording"].nunique(),
+            "subjects": self.tested.units["subject"].nunique(),
+            "matched_subjects": self.matching.subjects,
+            **summarise_all(draws),
+        }
+
+
+def calibration_of(cohort: Cohort, members: Members, fit: Fit) -> Calibration:
+    weights = subject_weights(cohort.subjects[fit.tuning])
+    margins = _margins(members, fit, fit.tuning)
+    return calibrate(margins, cohort.labels[fit.tuning], len(cohort.classes), weights)
+
+
+def predict(cohort: Cohort, members: Members, fit: Fit, units: np.ndarray) -> Predictions:
+    calibration = calibration_of(cohort, members, fit)
+    probabilities = calibration.probabilities(_margins(members, fit, units))
+    return Predictions(probabilities, calibration.decisions(probabilities))
+
+
+def _margins(members: Members, fit: Fit, units: np.ndarray) -> np.ndarray:
+    return np.stack([scores[fit.name][units] for scores in members], axis=2)

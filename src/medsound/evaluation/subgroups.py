@@ -1,0 +1,52 @@
+"""Results within each group of a covariate, and the gaps between groups."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from medsound.evaluation.bootstrap import summarise, summarise_all
+from medsound.evaluation.covariates import Variable
+from medsound.evaluation.metrics import Predictions, Truth
+
+MIN_SUBJECTS = 10  # a smaller group says little, and its name could identify someone
+METRICS = ("auc", "sensitivity", "specificity")
+
+
+def groups_of(variable: Variable, subjects: np.ndarray) -> dict[str, np.ndarray]:
+    """The rows of each category, or of each third of a measurement, with enough subjects."""
+    known = variable.known
+    if not known.any():
+        return {}
+    if variable.numeric:
+        cuts = np.unique(np.quantile(variable.values[known], [1 / 3, 2 / 3], method="lower"))
+        names = [f"up to {cuts[0]:g}"]
+        names += [f"over {cuts[0]:g}, up to {cut:g}" for cut in cuts[1:]] + [f"over {cuts[-1]:g}"]
+        codes = np.where(known, cuts.searchsorted(variable.values), -1)
+    else:
+        names, codes = variable.levels(), variable.codes()
+    sizes = pd.Series(subjects).groupby(codes).nunique().drop(-1, errors="ignore")
+    return {
+        names[code]: np.flatnonzero(codes == code) for code in sizes.index[sizes >= MIN_SUBJECTS]
+    }
+
+
+def by_subgroup(
+    groups: dict[str, np.ndarray], subjects: np.ndarray, truth: Truth, predictions: Predictions
+) -> dict[str, Any]:
+    """Each group's figures, and for each metric the gap from the worst group to the best."""
+    draws, figures = {}, {}
+    for name, rows in groups.items():
+        part, own = truth.take(rows), predictions.take(rows)
+        found = {"auc": part.auc(own.probabilities), **part.decision_metrics(own.decisions)}
+        draws[name] = {metric: found[metric] for metric in METRICS}
+        figures[name] = {"subjects": len(set(subjects[rows])), **summarise_all(draws[name])}
+
+    gaps: dict[str, Any] = {}
+    for metric in METRICS:
+        defined = [name for name in groups if metric in figures[name]]
+        if len(defined) > 1:
+            worst, *_, best = sorted(defined, key=lambda name: figures[name][metric])
+            gap = summarise("gap", draws[best][metric] - draws[worst][metric])
+            gaps |= {metric: {"best": best, "worst": worst, **gap}} if gap else {}
+    return {"groups": figures, "gaps": gaps}

@@ -1,0 +1,1 @@
+"""Exported models: writing, opening and validating them."""

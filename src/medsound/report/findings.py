@@ -1,0 +1,150 @@
+"""What the metrics say, in plain sentences."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from medsound.catalogue import COVARIATES
+from medsound.evaluation.covariates import FILE_PROPERTIES
+
+TELLING_AUC = 0.6
+FEW_SUBJECTS = 100
+
+Figures = dict[str, Any]
+
+
+class Finding(NamedTuple):
+    tone: str  # good, warning or neutral
+    headline: str
+    detail: str
+
+
+def interval(figures: Figures, name: str, *, signed: bool = False) -> str:
+    value, low, high = (
+        f"{figures[name + end]:{'+' if signed else ''}.2f}".replace("-", "\u2212")
+        for end in ("", "_low", "_high")
+    )
+    return f"{value} (95% interval {low} to {high})"
+
+
+def listing(names: list[str]) -> str:
+    return " and ".join(filter(None, (", ".join(names[:-1]), names[-1])))
+
+
+def caveats(marks: Figures, has_subjects: bool) -> Iterator[Finding]:
+    """What a reader must know before any figure."""
+    if marks["synthetic"]:
+        yield Finding("warning", "The data are synthetic.", "Nothing here is about a real disease.")
+    if marks["leaky"]:
+        yield Finding(
+            "warning",
+            "This study is split by segment, which leaks.",
+            "Segments of one recording are both trained and tested on, so every figure is "
+            "inflated and says nothing about new people.",
+        )
+    elif not has_subjects:
+        yield Finding(
+            "warning",
+            "The table has no subject ids, so the study is split by recording.",
+            "If anyone gave several recordings, the figures are too high.",
+        )
+
+
+def findings(metrics: dict[str, Figures], primary: str, covariates: list[str]) -> Iterator[Finding]:
+    figures, audit = metrics["classification"], metrics["audit"]
+    yield _headline(primary, figures[primary], metrics["split"])
+    yield from _without_audio(audit, figures, covariates)
+    yield _added(figures[primary])
+    yield _matched(audit, figures[primary], figures[COVARIATES])
+    yield from _gaps(metrics["subgroups"][primary])
+    if conflicts := metrics["split"]["excluded"].get("same audio under conflicting labels"):
+        yield Finding(
+            "warning",
+            f"{conflicts:,} recordings share their audio with one of another label.",
+            "All of them are excluded, and the other labels may deserve a second look.",
+        )
+
+
+def _headline(primary: str, figures: Figures, split: Figures) -> Finding:
+    detail = (
+        f"Its AUC is {interval(figures, 'auc')} on {figures['recordings']:,} held-out recordings"
+        f" from {figures['subjects']:,} subjects."
+    )
+    if split["subjects"] < FEW_SUBJECTS:
+        detail += " With so few subjects, another sample could give quite another result."
+    model = f"The primary model, {primary},"
+    if figures["auc_low"] <= 0.5:
+        return Finding("warning", f"{model} is not shown to be better than chance.", detail)
+    tone = "neutral" if figures["leaky"] else "good"
+    return Finding(tone, f"{model} tells the classes apart better than chance.", detail)
+
+
+def _without_audio(audit: Figures, figures: Figures, covariates: list[str]) -> Iterator[Finding]:
+    together, best = audit["table_covariates"], audit["best_audio_model"]
+    if together:
+        names = listing(covariates)
+        subject = f"{names[0].upper()}{names[1:]} alone {'do' if len(covariates) > 1 else 'does'}"
+        detail = (
+            f"With no audio the AUC is {interval(together, 'auc')}; {best} reaches "
+            f"{figures[best]['auc']:.2f}, a difference of "
+            f"{interval(together, 'behind_best', signed=True)}."
+        )
+        if together["behind_best_low"] > 0:
+            yield Finding("good", f"{subject} worse than the best audio model.", detail)
+        elif together["behind_best_high"] < 0:
+            yield Finding("warning", f"{subject} better than the best audio model.", detail)
+        elif together["auc"] >= figures[best]["auc"] - 0.05:
+            yield Finding("warning", f"{subject} as well as the best audio model.", detail)
+        else:
+            yield Finding("warning", f"{subject} not clearly trail the best audio model.", detail)
+    for name, alone in audit["alone"].items():
+        if alone["auc"] >= TELLING_AUC and alone["auc_low"] > 0.5:
+            what = f"The {name}" if name in FILE_PROPERTIES else f"The column \u201c{name}\u201d"
+            yield Finding(
+                "warning",
+                f"{what} predicts the label.",
+                f"By itself it gives an AUC of {interval(alone, 'auc')}. A model that can hear it"
+                " may score well without hearing the condition.",
+            )
+
+
+def _added(figures: Figures) -> Finding:
+    detail = (
+        "Joined to the covariates, sample rate and length, the primary model changes their AUC by "
+        f"{interval(figures, 'auc_added', signed=True)}."
+    )
+    if figures["auc_added_low"] > 0:
+        return Finding("good", "Audio adds to what is known without it.", detail)
+    return Finding("warning", "Audio is not shown to add to what is known without it.", detail)
+
+
+def _matched(audit: Figures, figures: Figures, baseline: Figures) -> Finding:
+    if not audit["matched_on"]:
+        return Finding(
+            "neutral",
+            "The table gives nothing to match on.",
+            "Add columns such as age, sex or site to data.covariates to test for confounding.",
+        )
+    on = listing([f"{n} within {t:g}" if t else n for n, t in audit["matched_on"].items()])
+    if "matched_auc" not in figures:
+        detail = f"Only {audit['matched_subjects']} subjects have a match on {on}."
+        return Finding("neutral", "Too few subjects match for a matched AUC.", detail)
+    detail = (
+        f"Over {audit['matched_subjects']:,} matched subjects, the primary model's AUC is "
+        f"{interval(figures, 'matched_auc')}; the model without audio has "
+        f"{baseline['matched_auc']:.2f}."
+    )
+    if figures["matched_auc_low"] > 0.5:
+        return Finding("good", f"Matched on {on}, audio still beats chance.", detail)
+    return Finding("warning", f"Matched on {on}, audio is not shown to beat chance.", detail)
+
+
+def _gaps(subgroups: Figures) -> Iterator[Finding]:
+    for name, found in subgroups.items():
+        gap = found["gaps"].get("auc")
+        if gap and gap["gap_low"] > 0:
+            yield Finding(
+                "warning",
+                f"The primary model does not work equally well across {name}.",
+                f"Its AUC is higher for \u201c{gap['best']}\u201d than for \u201c{gap['worst']}\u201d"
+                f" by {interval(gap, 'gap')}.",
+            )

@@ -1,0 +1,72 @@
+"""The study on one self-contained HTML page."""
+
+import base64
+from dataclasses import asdict
+from importlib import metadata
+from pathlib import Path
+from platform import python_version
+from typing import Any
+
+import jinja2
+import yaml
+
+from medsound import __version__
+from medsound.catalogue import COVARIATES
+from medsound.corpus.cohort import Cohort
+from medsound.report import tripod
+from medsound.report.cohort_table import cohort_rows
+from medsound.report.findings import caveats, findings
+from medsound.settings import WORKER_PARAMS, Params
+
+LIBRARIES = ["dvc", "torch", "numpy", "scikit-learn", "librosa", "av", "pydub", "pandas"]
+OPTIONAL_LIBRARIES = ["transformers", "praat-parselmouth"]
+
+
+def ordered_models(classification: dict[str, Any], primary: str) -> list[str]:
+    """The primary model first, and the one without audio last."""
+    return sorted(classification, key=lambda name: (name != primary, name == COVARIATES))
+
+
+def render(
+    params: Params, cohort: Cohort, metrics: dict[str, Any], figures: dict[str, Path]
+) -> str:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).parent),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters["fixed"] = lambda value: f"{round(value, 2) + 0:.2f}".replace("-", "\u2212")
+    environment.filters["count"] = "{:,}".format
+    primary, covariates = params.evaluate.primary, params.data.covariates
+    return environment.get_template("page.html").render(
+        params=params,
+        cohort=cohort,
+        metrics=metrics,
+        primary=primary,
+        models=ordered_models(metrics["classification"], primary),
+        caveats=list(caveats(cohort.marks, cohort.has_subjects)),
+        findings=list(findings(metrics, primary, covariates)),
+        cohort_rows=cohort_rows(cohort, covariates),
+        figures={
+            name: base64.b64encode(path.read_bytes()).decode() for name, path in figures.items()
+        },
+        params_text=_params_text(params),
+        versions=_versions(),
+        tripod=tripod.ITEMS,
+        style=Path(__file__).with_name("page.css").read_text(encoding="utf-8"),
+    )
+
+
+def _params_text(params: Params) -> str:
+    """All but the workers' params, which change no result."""
+    sections = {key: value for key, value in asdict(params).items() if key not in WORKER_PARAMS}
+    return yaml.safe_dump(sections, sort_keys=False, allow_unicode=True, default_flow_style=None)
+
+
+def _versions() -> dict[str, str]:
+    versions = {"medsound": __version__, "Python": python_version()}
+    for name in [*LIBRARIES, *OPTIONAL_LIBRARIES]:
+        versions |= {name: found.version for found in metadata.distributions(name=name)}
+    return versions
