@@ -1,0 +1,1 @@
+"""What the DVC stages share: their runner, caches and files."""

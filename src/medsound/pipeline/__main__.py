@@ -1,0 +1,10 @@
+"""`python -m medsound.pipeline STAGE [MODEL]`, which stages/run calls."""
+
+import sys
+
+from medsound.errors import reported
+from medsound.pipeline.runner import run_stage
+
+if __name__ == "__main__":
+    with reported():
+        run_stage(*sys.argv[1:])

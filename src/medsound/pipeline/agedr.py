@@ -1,0 +1,71 @@
+"""One fit of `pretrain` and one of `classify`. Workers run these, so paths are absolute."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from torch import nn
+
+from medsound.catalogue import AGEDR_HEADS
+from medsound.corpus.cohort import Cohort, Fit
+from medsound.evaluation.covariates import read_attributes
+from medsound.export.scorers import load_scorer, save_scorer
+from medsound.models.parts import Columns
+from medsound.pipeline import paths
+from medsound.pipeline.fits import examples_of, open_array, unit_margins
+from medsound.settings import Classify, Train
+from medsound.training.device import Run, infer
+from medsound.training.loop import History, Schedule
+from medsound.training.networks import fit_agedr, fit_head
+
+SHOWN_CLIPS = 6
+
+
+@dataclass(frozen=True)
+class Pretrained:
+    history: History
+    clips_drawn: int
+    originals: np.ndarray  # a few held-out clips, and their reconstructions
+    rebuilt: np.ndarray
+
+
+def pretrain(study: Path, settings: Train, cohort: Cohort, fit: Fit, run: Run) -> Pretrained:
+    """Train AGEDR, and store its encoder and the latent means of every clip."""
+    features = open_array(study / paths.FEATURES / "features.npy")
+    attributes = read_attributes(cohort, settings.attributes)
+    examples = examples_of(cohort, features, fit.train, attributes.values())
+    standardise, model, history = fit_agedr(examples, settings, run)
+
+    folder = study / paths.PRETRAIN / fit.name
+    encoder = nn.Sequential(standardise, model.encoder)
+    save_scorer(folder / "encoder", encoder)
+    means = infer(encoder, features, run.device)
+    np.save(folder / "means.npy", means)
+
+    held_out = cohort.clips_of(fit.test if len(fit.test) else fit.tuning)
+    shown = held_out[:: max(1, len(held_out) // SHOWN_CLIPS)][:SHOWN_CLIPS]
+    decoded = infer(model.decoder, means[shown], run.device)
+    rebuilt = decoded * standardise.scale.cpu().numpy() + standardise.mean.cpu().numpy()
+    steps = Schedule.over(len(examples), settings.epochs, settings.batch_size, None).steps
+    drawn = len(history) * steps * settings.batch_size
+    return Pretrained(history, drawn, np.asarray(features[shown]), rebuilt)
+
+
+def classify(
+    study: Path, beta_width: int, settings: Classify, cohort: Cohort, fit: Fit, run: Run
+) -> dict[str, np.ndarray]:
+    """Fit the four heads on the frozen means, and return each one's margins."""
+    from medsound.training.classical import fit_svm_head  # spares `pretrain` scikit-learn
+
+    pretrained = study / paths.PRETRAIN / fit.name
+    means = np.load(pretrained / "means.npy")
+    margins = {}
+    for name in AGEDR_HEADS:
+        width = beta_width if name.endswith("_beta") else means.shape[1]
+        examples = examples_of(cohort, means[:, :width], fit.train)
+        head = (fit_svm_head if "svm" in name else fit_head)(examples, settings, run)
+        margins[name] = unit_margins(cohort, fit, head, means[:, :width], run)
+        if fit.final:
+            scorer = nn.Sequential(*load_scorer(pretrained / "encoder"), Columns(width), *head)
+            save_scorer(study / paths.CLASSIFY / name / fit.name, scorer)
+    return margins

@@ -1,0 +1,78 @@
+"""A baseline's features and one of its fits."""
+
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from medsound.catalogue import FEATURES, baseline, resolve
+from medsound.corpus.cohort import Cohort, Fit
+from medsound.corpus.recordings import column
+from medsound.evaluation.covariates import Variable
+from medsound.export.scorers import save_scorer
+from medsound.features.extractor import make_extractor
+from medsound.files import value_digest
+from medsound.pipeline import paths
+from medsound.pipeline.clips import Clips, write_features
+from medsound.pipeline.code import code_digest
+from medsound.pipeline.fits import examples_of, open_array, unit_margins
+from medsound.pipeline.runner import content_digest
+from medsound.settings import Classical, Params
+from medsound.training.device import Run
+from medsound.training.networks import fit_network
+
+
+def settings_of(model: str, params: Params) -> Any:
+    entry = baseline(model)
+    settings = getattr(params.baselines, entry.section)
+    return replace(settings, imbalance=entry.imbalance or settings.imbalance)
+
+
+def cached_features(model: str, params: Params, folder: Path) -> list[Path]:
+    """The files of the model's features, and then of any noisy copies. Models share them."""
+    kind, clips = baseline(model).features, Clips.load()
+    section = getattr(params.features, kind, None) if kind in ("logmel", "encoder") else None
+    extractor = make_extractor(kind, clips.rate, asdict(section) if section else {})
+    extractor.save(folder / "extractor")
+    inputs = content_digest([paths.SEGMENT / "samples.f32", paths.PAD, folder / "extractor"])
+    code = code_digest("features", [FEATURES[kind]])
+
+    noises: list[tuple[float, int] | None] = [None]
+    if settings_of(model, params).imbalance == "noise":
+        noise = params.baselines.noise
+        noises += [
+            (noise.snr_db, params.seed * noise.copies + copy) for copy in range(noise.copies)
+        ]
+    files = [paths.cache() / "features" / f"{value_digest(inputs, code, n)}.npy" for n in noises]
+    for file, added in zip(files, noises, strict=True):
+        if not file.exists():
+            write_features(file, clips, extractor, params.jobs, added)
+    return files
+
+
+def fit_baseline(
+    model: str, settings: Any, files: list[Path], folder: Path, cohort: Cohort, fit: Fit, run: Run
+) -> np.ndarray:
+    """Fit on the training subjects, choose on the tuning ones, and return the margins."""
+    features, *noisy = map(open_array, files)
+    name = getattr(settings, "attribute", None)
+    cells = [column(cohort.units, name, "baselines.ibd_sr.attribute")] if name else []
+    attributes = [Variable.read(values, numeric=False) for values in cells]
+    examples = examples_of(cohort, features, fit.train, attributes)
+    if settings.imbalance == "weights":
+        examples = examples.balanced()
+    elif settings.imbalance == "noise":
+        copies = [copy[cohort.clips_of(fit.train)] for copy in noisy]
+        examples = examples.with_noisy_copies(copies, np.random.default_rng(run.seed))
+
+    code, tuning = resolve(baseline(model).code), examples_of(cohort, features, fit.tuning)
+    if isinstance(settings, Classical):
+        from medsound.training.classical import fit_classical
+
+        scorer = fit_classical(code, examples, tuning, settings, run)
+    else:
+        scorer = fit_network(code, examples, tuning, settings, run)
+    if fit.final:
+        save_scorer(folder / fit.name, scorer)
+    return unit_margins(cohort, fit, scorer, features, run)

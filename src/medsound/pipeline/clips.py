@@ -1,0 +1,82 @@
+"""Clips and their features on disk. A clip is stored as a span of its segment, without the fill."""
+
+from dataclasses import asdict, dataclass
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from medsound.audio.pad import Clip, pad
+from medsound.features.extractor import Extractor
+from medsound.files import read_json, replacing, write_json
+from medsound.parallel import map_parallel
+from medsound.pipeline import paths
+from medsound.settings import Pad
+
+CLIPS_PER_TASK = 64
+# Starting workers takes about a second, and so do this many clips. An encoder uses all cores itself.
+CLIPS_WORTH_WORKERS = {"logmel": 4000, "stft": 1000, "acoustic": 150}
+
+
+@dataclass(frozen=True)
+class Clips:
+    samples: Path
+    spans: np.ndarray  # (clips, 2): first sample and one past the last
+    settings: Pad
+    rate: int
+
+    @classmethod
+    def load(cls) -> "Clips":
+        stored = read_json(paths.PAD / "clips.json")
+        samples = (paths.SEGMENT / "samples.f32").absolute()
+        return cls(samples, np.load(paths.PAD / "spans.npy"), Pad(**stored["pad"]), stored["rate"])
+
+    def read(self) -> list[Clip]:
+        samples = np.memmap(self.samples, np.float32, "r")
+        return [pad(np.asarray(samples[start:end]), self.settings) for start, end in self.spans]
+
+
+def save_clips(spans: np.ndarray, settings: Pad, rate: int) -> None:
+    np.save(paths.PAD / "spans.npy", spans)
+    write_json(paths.PAD / "clips.json", {"pad": asdict(settings), "rate": rate})
+
+
+def write_features(
+    path: Path,
+    clips: Clips,
+    extractor: Extractor,
+    jobs: int | None,
+    noise: tuple[float, int] | None = None,
+) -> None:
+    """Stream all clips' features into one array file. `noise` is an SNR in dB and a seed."""
+    count = len(clips.spans)
+    tasks = [
+        Clips(clips.samples, clips.spans[at : at + CLIPS_PER_TASK], clips.settings, clips.rate)
+        for at in range(0, count, CLIPS_PER_TASK)
+    ]
+    in_process = count < CLIPS_WORTH_WORKERS.get(extractor.kind, np.inf)
+    work = partial(_extract, extractor, noise)
+    with replacing(path) as partial_path, partial_path.open("wb") as file:
+        for chunk in map_parallel(work, tasks, extractor.kind, jobs=1 if in_process else jobs):
+            if not file.tell():
+                header = np.lib.format.header_data_from_array_1_0(np.ascontiguousarray(chunk))
+                np.lib.format.write_array_header_1_0(
+                    file, header | {"shape": (count, *chunk.shape[1:])}
+                )
+            file.write(chunk.tobytes())
+
+
+def with_noise(clip: Clip, snr_db: float, rng: np.random.Generator) -> Clip:
+    """Gaussian noise over all of the clip but its zeros, `snr_db` below the recorded sound."""
+    spread = clip.samples[clip.sound].std() * 10 ** (-snr_db / 20)
+    noise = spread * rng.standard_normal(len(clip.samples), np.float32)
+    return Clip(clip.samples + noise * (clip.samples != 0), clip.sound)
+
+
+def _extract(extractor: Extractor, noise: tuple[float, int] | None, task: Clips) -> np.ndarray:
+    clips = task.read()
+    if noise:
+        snr_db, seed = noise
+        rng = np.random.default_rng([seed, task.spans[0, 0]])
+        clips = [with_noise(clip, snr_db, rng) for clip in clips]
+    return extractor(clips)

@@ -1,0 +1,73 @@
+"""What dvc.yaml says that each stage reads and writes."""
+
+from dataclasses import dataclass, is_dataclass
+from functools import reduce
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from medsound import __version__
+from medsound.catalogue import ENSEMBLE, FEATURES, baseline
+from medsound.errors import UserError
+from medsound.settings import Params
+
+STUDY_FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Declaration:
+    params: list[str]
+    deps: list[Path]
+    folders: list[Path]  # among its outputs
+
+
+def read_declarations(model: str = "") -> dict[str, Declaration]:
+    loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+    pipeline = yaml.load(Path("dvc.yaml").read_text("utf-8").replace("${item}", model), loader)
+    if (found := pipeline["vars"][0]["study_format"]) != STUDY_FORMAT:
+        raise UserError(
+            f"This study has the format {found}, and medsound {__version__} runs format "
+            f"{STUDY_FORMAT}. Upgrade medsound."
+        )
+    declarations = {}
+    for name, entry in pipeline["stages"].items():
+        stage = entry.get("do", entry)
+        declarations[name] = Declaration(
+            stage.get("params", []),
+            [Path(dep) for dep in stage.get("deps", [])],
+            [Path(out) for out in stage["outs"] if isinstance(out, str) and not Path(out).suffix],
+        )
+    return declarations
+
+
+def model_params(model: str, params: Params) -> list[str]:
+    """The params of one baseline. dvc.yaml cannot look them up, so `scan` fingerprints them."""
+    if model == ENSEMBLE:
+        return ["baselines.ensemble"]
+    entry = baseline(model)
+    keys = [f"baselines.{entry.section}"]
+    if (entry.imbalance or lookup(params, keys[0]).imbalance) == "noise":
+        keys.append("baselines.noise")
+    if hasattr(params.features, entry.features):
+        keys.append(f"features.{entry.features}")
+    return keys
+
+
+def model_code(model: str) -> list[str]:
+    return [] if model == ENSEMBLE else [baseline(model).code, FEATURES[baseline(model).features]]
+
+
+def lookup(params: Params, key: str) -> Any:
+    return reduce(getattr, key.split("."), params)
+
+
+def only(section: Any, keys: list[str]) -> Any:
+    """A copy that lacks all but the dotted `keys`, so a stage cannot use an undeclared param."""
+    assert is_dataclass(section)
+    copy = object.__new__(type(section))  # type: ignore[arg-type]
+    for name in {key.partition(".")[0] for key in keys}:
+        inner = [key.partition(".")[2] for key in keys if key.startswith(f"{name}.")]
+        value = getattr(section, name)
+        object.__setattr__(copy, name, value if name in keys else only(value, inner))
+    return copy

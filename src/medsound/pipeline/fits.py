@@ -1,0 +1,95 @@
+"""Running a model's fits side by side, and the files that they leave."""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+from pathlib import Path
+from typing import TypeVar
+
+import joblib
+import numpy as np
+from threadpoolctl import threadpool_limits
+from torch import nn
+
+from medsound.corpus.cohort import Cohort, Fit
+from medsound.evaluation.covariates import Variable
+from medsound.parallel import map_parallel, progress
+from medsound.pipeline.runner import Stage
+from medsound.training.device import Run, choose_devices, infer
+from medsound.training.examples import Examples, subject_weights
+
+Result = TypeVar("Result")
+
+
+def run_fits(
+    stage: Stage,
+    cohort: Cohort,
+    work: Callable[[Cohort, Fit, Run], Result],
+    label: str,
+    *,
+    resumable: bool,
+    worth_workers: bool = True,
+) -> list[Result]:
+    """The result of `work` for each fit. The number of workers changes none of them."""
+    devices, bf16 = choose_devices(stage.params.compute)
+    tasks = []
+    for index, fit in enumerate(cohort.fits):
+        run = Run(
+            device=devices[index % len(devices)],
+            bf16=bf16,
+            threads=max(1, joblib.cpu_count(only_physical_cores=True) // len(cohort.fits)),
+            seed=int(np.random.SeedSequence([stage.params.seed, index]).generate_state(1)[0]),
+            checkpoint=stage.scratch / fit.name if resumable else None,
+            progress=partial(_epoch_bar, f"{label} {fit.name}", index + 1),
+        )
+        tasks.append((fit, run))
+    jobs = stage.params.jobs if worth_workers else 1
+    return list(map_parallel(partial(_run_one, work, cohort), tasks, label, jobs=jobs))
+
+
+def examples_of(
+    cohort: Cohort, inputs: np.ndarray, units: np.ndarray, attributes: Iterable[Variable] = ()
+) -> Examples:
+    """The clips of `units`. Attributes are coded from those units alone."""
+    clips = cohort.clips_of(units)
+    owners = cohort.clip_units[clips]
+    columns: list[np.ndarray] = []
+    categories: list[int | None] = []
+    for variable in attributes:
+        if variable.numeric:
+            columns.append(variable.standardised(units))
+            categories.append(None)
+        else:
+            codes = variable.codes(units)
+            columns.append(np.where(codes < 0, np.nan, codes))
+            categories.append(len(variable.levels(units)))
+    values = np.array(columns, np.float32).reshape(len(columns), len(cohort.units)).T[owners]
+    weights = subject_weights(cohort.subjects[owners])
+    labels = cohort.labels[owners]
+    return Examples(
+        np.asarray(inputs[clips]), labels, len(cohort.classes), weights, values, categories
+    )
+
+
+def unit_margins(
+    cohort: Cohort, fit: Fit, scorer: nn.Module, inputs: np.ndarray, run: Run
+) -> np.ndarray:
+    """The mean margins of the units that a fit must score, and NaN for the others."""
+    clips = cohort.clips_of(fit.scored)
+    return cohort.unit_means(clips, infer(scorer, inputs[clips], run.device))
+
+
+def open_array(path: Path) -> np.ndarray:
+    return np.load(path, mmap_mode="r")
+
+
+def _run_one(
+    work: Callable[[Cohort, Fit, Run], Result], cohort: Cohort, task: tuple[Fit, Run]
+) -> Result:
+    fit, run = task
+    with threadpool_limits(run.threads):
+        run.begin()
+        return work(cohort, fit, run)
+
+
+def _epoch_bar(label: str, line: int, epochs: Iterable[int]) -> Iterable[int]:
+    return progress(epochs, label, position=line, leave=False, unit="epoch")

@@ -1,0 +1,56 @@
+"""Where a study keeps things. Stages run in the study's folder, or in DVC's copy of it."""
+
+import os
+from pathlib import Path
+
+from medsound.settings import Params
+
+PARAMS = Path("params.yaml")
+METRICS = Path("metrics")
+PLOTS = METRICS / "plots"
+ARTIFACTS = Path("artifacts")
+
+SCAN = ARTIFACTS / "scan"
+SOURCE = ARTIFACTS / "source"
+FILTER = ARTIFACTS / "filter"
+SEGMENT = ARTIFACTS / "segment"
+PAD = ARTIFACTS / "pad"
+FEATURES = ARTIFACTS / "features"
+SPLIT = ARTIFACTS / "split"
+PRETRAIN = ARTIFACTS / "pretrain"
+CLASSIFY = ARTIFACTS / "classify"
+BASELINES = ARTIFACTS / "baselines"
+EVALUATE = ARTIFACTS / "evaluate"
+ANALYZE = ARTIFACTS / "analyze"
+EXPORT = ARTIFACTS / "export"
+REPORT = ARTIFACTS / "report"
+FIGURES = ARTIFACTS / "figures"
+
+PACKAGE = Path(__file__).parent.parent
+
+
+def root() -> Path:
+    """The user's own study folder, even while a queued experiment runs in a copy."""
+    return Path(os.environ.get("DVC_ROOT", ".")).absolute()
+
+
+def cache() -> Path:
+    """Work that can be redone, such as decoded audio and checkpoints. DVC does not track it."""
+    return root() / ".cache"
+
+
+def template() -> Path:
+    """dvc.yaml, params.yaml and stages/: inside an installed package, or at the checkout's top."""
+    installed = PACKAGE / "template"
+    return installed if installed.is_dir() else PACKAGE.parent.parent
+
+
+def data_location(params: Params) -> Path:
+    """The user's table, or a folder in COUGHVID's layout."""
+    if params.data.source == "demo":
+        return (SOURCE / "demo").absolute()
+    if params.data.path:
+        return root() / Path(params.data.path).expanduser()
+    from medsound.corpus.archive import fetch
+
+    return fetch(params.source.archive_url, params.source.archive_md5)

@@ -1,0 +1,66 @@
+"""The checks and fingerprints that open every run."""
+
+from medsound.catalogue import ENSEMBLE, FEATURES, baseline, require_extra
+from medsound.corpus.layout import audio_paths, table_path
+from medsound.files import file_digest, read_json, value_digest, write_json
+from medsound.pipeline import paths
+from medsound.pipeline.code import code_digest
+from medsound.pipeline.declarations import lookup, model_code, model_params, read_declarations
+from medsound.pipeline.digests import file_digests
+from medsound.settings import Params
+
+
+def check_extras(params: Params) -> None:
+    for model in params.baselines.models:
+        require_extra(None if model == ENSEMBLE else baseline(model).extra, f"The model '{model}'")
+    require_extra("cluster" if params.cluster else None, "The cluster param")
+
+
+def code_fingerprints(params: Params) -> dict[str, str]:
+    """One for each stage, and one for each baseline that covers its params too."""
+    used = {"features": [FEATURES[params.features.kind]]}
+    stages = [name for name in read_declarations() if name not in ("scan", "baseline")]
+    fingerprints = {name: code_digest(name, used.get(name, [])) for name in stages}
+    for model in params.baselines.models:
+        values = [lookup(params, key) for key in model_params(model, params)]
+        code = code_digest("baseline", model_code(model))
+        fingerprints[f"baseline-{model}"] = value_digest(code, values)
+    return fingerprints
+
+
+def data_fingerprints(params: Params) -> dict[str, str]:
+    """Of the table at `data.path`, and of the audio that passes the filter."""
+    if not params.data.path:
+        return {"table": "none", "audio": "none"}
+    location, source = paths.data_location(params), params.data.source
+    table = file_digest(table_path(location, source))
+    files = audio_paths(location, source, _selected_files(params, table))
+    return {"table": table, "audio": value_digest(file_digests(files))}
+
+
+def _selected_files(params: Params, table_digest: str) -> list[str]:
+    """Reading a table is slow beside a run with nothing to do, so the answer is kept."""
+    columns = named_columns(params)
+    key = value_digest(table_digest, params.data, params.filter, columns, code_digest("scan", []))
+    store = paths.cache() / "tables" / f"{key}.json"
+    if not store.exists():
+        from medsound.corpus.sources import check_columns, select
+
+        recordings = select(paths.data_location(params), params).recordings
+        check_columns(recordings, params, columns)
+        write_json(store, recordings["file"].tolist())
+    return read_json(store)
+
+
+def named_columns(params: Params) -> list[tuple[str, str, str]]:
+    """Each column that a later stage will read: its name, its param and how it is read."""
+    attributes = params.train.attributes if params.train.enabled else {}
+    with_ibd_sr = any(model.startswith("ibd_sr") for model in params.baselines.models)
+    named = [
+        *((name, "data.covariates", "either") for name in params.data.covariates),
+        *((name, "evaluate.match", "either") for name in params.evaluate.match or []),
+        *((a.column, f"train.attributes.{name}", a.kind) for name, a in attributes.items()),
+        (params.split.separate_by, "split.separate_by", "categorical"),
+        (with_ibd_sr and params.baselines.ibd_sr.attribute, "baselines.ibd_sr", "categorical"),
+    ]
+    return [(name, param, kind) for name, param, kind in named if name]

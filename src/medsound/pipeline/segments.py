@@ -1,0 +1,59 @@
+"""The segment stage's files, and the cache that spares decoding a recording twice."""
+
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+import pandas as pd
+
+from medsound.audio.recording import Recording
+from medsound.files import value_digest
+from medsound.parallel import map_parallel
+from medsound.pipeline import paths
+from medsound.pipeline.decoded import load_decoded, store_decoded
+from medsound.pipeline.digests import file_digests
+from medsound.settings import Segment
+from medsound.tables import write_csv
+
+FIGURES = ["duration_s", "sample_rate", "channels", "clipped_share", "level_db", "noise_db"]
+PARALLEL_FROM_FILES = 60
+
+
+def read_all(files: list[str], settings: Segment, jobs: int | None) -> Iterator[Recording]:
+    """Decode what is not in the cache, and then stream every recording from there."""
+    code = (paths.SCAN / "code" / "segment").read_text()
+    folder = paths.cache() / "segments" / value_digest(settings, code)
+    entries = [folder / digest if digest else None for digest in file_digests(files)]
+    missing = {
+        e: Path(file) for e, file in zip(entries, files, strict=True) if e and not e.exists()
+    }
+    store = partial(store_decoded, settings=settings)
+    tasks = list(missing.items())
+    list(map_parallel(store, tasks, "decode", jobs=jobs, worthwhile_from=PARALLEL_FROM_FILES))
+    for entry, file in zip(entries, files, strict=True):
+        yield load_decoded(entry, Path(file), settings)
+
+
+def write_segments(names: pd.Series, recordings: Iterator[Recording]) -> pd.DataFrame:
+    """Write the segments' samples end to end, and the two tables. Returns the quality table."""
+    segments, quality = [], []
+    with (paths.SEGMENT / "samples.f32").open("wb") as samples:
+        for name, found in zip(names, recordings, strict=True):
+            for number, audio in enumerate(found.segments):
+                samples.write(audio.tobytes())
+                segments.append((name, number, *found.events_s[number], len(audio)))
+            quality.append(
+                {
+                    "recording": name,
+                    **{figure: str(found.quality.get(figure, "")) for figure in FIGURES},
+                    "segments": len(found.segments),
+                    "problem": found.problem,
+                    "detail": found.detail,
+                    "file_digest": found.file_digest,
+                    "audio_digest": found.audio_digest,
+                }
+            )
+    columns = ["recording", "segment", "start_s", "end_s", "samples"]
+    write_csv(paths.SEGMENT / "segments.csv", pd.DataFrame(segments, columns=columns))
+    write_csv(paths.SEGMENT / "quality.csv", table := pd.DataFrame(quality))
+    return table

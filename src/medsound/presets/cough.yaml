@@ -1,0 +1,7 @@
+# Your own coughs.
+data.source: table
+data.columns.label: label
+data.classes: []
+data.positive: null
+data.covariates: [age, sex, site]
+train.epochs: 30

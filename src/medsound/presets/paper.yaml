@@ -1,0 +1,7 @@
+# AGEDR as published, but split by recording.
+data.source: coughvid
+data.columns.label: status_SSL
+filter.expert_quality: good
+segment.method: hysteresis
+segment.require_cough: false
+train.epochs: 370

@@ -1,0 +1,27 @@
+"""Measure and draw what each latent block holds, on held-out recordings."""
+
+from medsound.files import read_json, write_json
+from medsound.pipeline import paths
+from medsound.pipeline.runner import Stage
+
+
+def run(stage: Stage) -> None:
+    train = read_json(paths.PRETRAIN / "train.json")
+    if train is None:
+        from medsound.report.canvas import save_notice
+
+        write_json(paths.METRICS / "disentanglement.json", {})
+        save_notice(paths.FIGURES / "tsne.png", "train.enabled is false")
+        return
+
+    from medsound.pipeline.latents import Latents
+    from medsound.report.latent_plots import plot_tsne
+    from medsound.tables import write_csv
+
+    latents = Latents(train)
+    marks = latents.cohort.marks
+    figures = latents.measure(stage.params.evaluate.resamples, stage.params.seed)
+    write_json(paths.METRICS / "disentanglement.json", {k: marks | v for k, v in figures.items()})
+    points, colourings = latents.tsne()
+    write_csv(paths.ANALYZE / "tsne.csv", points)
+    plot_tsne(paths.FIGURES / "tsne.png", points, colourings, marks)

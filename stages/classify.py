@@ -1,0 +1,30 @@
+"""Fit the NN and SVM heads on the frozen latent means, on all of z and on z-beta alone."""
+
+from functools import partial
+from pathlib import Path
+
+from medsound.catalogue import AGEDR_HEADS
+from medsound.files import read_json
+from medsound.pipeline import paths
+from medsound.pipeline.runner import Stage
+
+CLIPS_WORTH_WORKERS = 2000
+
+
+def run(stage: Stage) -> None:
+    train = read_json(paths.PRETRAIN / "train.json")
+    if train is None:
+        return
+
+    from medsound.corpus.cohort import Cohort
+    from medsound.pipeline.agedr import classify
+    from medsound.pipeline.fits import run_fits
+    from medsound.pipeline.scores import save_scores
+
+    cohort = Cohort.load(paths.SPLIT)
+    work = partial(classify, Path.cwd(), train["beta_width"], stage.params.classify)
+    large = len(cohort.clip_units) > CLIPS_WORTH_WORKERS
+    results = run_fits(stage, cohort, work, "classify", resumable=False, worth_workers=large)
+    for head in AGEDR_HEADS:
+        scores = {fit.name: found[head] for fit, found in zip(cohort.fits, results, strict=True)}
+        save_scores(paths.CLASSIFY / head, scores)

@@ -1,0 +1,42 @@
+"""Calibrate every model, score it out of fold, and audit it for confounding."""
+
+from dataclasses import asdict
+
+from medsound.catalogue import COVARIATES
+from medsound.corpus.cohort import Cohort
+from medsound.evaluation.curves import calibration_curve, roc_curve
+from medsound.evaluation.study import Evaluation, OutOfFold, calibration_of
+from medsound.files import read_json, write_json
+from medsound.pipeline import paths
+from medsound.pipeline.results import curves, final_fit_table, out_of_fold_table
+from medsound.pipeline.runner import Stage
+from medsound.pipeline.scores import load_scores, members_of, model_folder
+from medsound.tables import write_csv
+
+
+def run(stage: Stage) -> None:
+    params, cohort = stage.params, Cohort.load(paths.SPLIT)
+    members = members_of(params) | {COVARIATES: [COVARIATES]}
+    models = {name: [load_scores(model_folder(m)) for m in members[name]] for name in members}
+    tested = OutOfFold(cohort, params.evaluate.resamples, params.seed)
+    evaluation = Evaluation(tested, models, COVARIATES, params.data.covariates, params.evaluate)
+
+    write_csv(paths.EVALUATE / "predictions.csv", out_of_fold_table(evaluation))
+    write_csv(paths.EVALUATE / "final_fit.csv", final_fit_table(evaluation))
+    calibrations = {
+        name: {fit.name: asdict(calibration_of(cohort, models[name], fit)) for fit in cohort.fits}
+        for name in models
+    }
+    write_json(paths.EVALUATE / "calibration.json", calibrations)
+    write_csv(paths.EVALUATE / "roc.csv", roc := curves(evaluation, roc_curve))
+    write_csv(paths.PLOTS / "roc.csv", roc[roc["model"] == params.evaluate.primary])
+    write_csv(paths.EVALUATE / "calibration.csv", curves(evaluation, calibration_curve))
+
+    folder = model_folder(COVARIATES)
+    names = read_json(folder / "names.json")
+    alone = {name: load_scores(folder / str(index)) for index, name in enumerate(names)}
+    together = load_scores(folder / "table") if params.data.covariates else None
+    write_json(paths.METRICS / "classification.json", evaluation.classification())
+    write_json(paths.METRICS / "audit.json", cohort.marks | evaluation.audit(alone, together))
+    write_json(paths.METRICS / "comparisons.json", cohort.marks | evaluation.comparisons())
+    write_json(paths.METRICS / "subgroups.json", cohort.marks | evaluation.subgroups())

@@ -1,0 +1,47 @@
+"""Bundle each final model with its preprocessing and calibration."""
+
+from dataclasses import asdict
+
+from medsound.catalogue import AGEDR_HEADS
+from medsound.corpus.cohort import Cohort
+from medsound.export.bundle import group_folder, write_bundle
+from medsound.files import read_json
+from medsound.pipeline import paths
+from medsound.pipeline.runner import Stage
+from medsound.pipeline.scores import members_of, model_folder
+
+
+def run(stage: Stage) -> None:
+    params, cohort = stage.params, Cohort.load(paths.SPLIT)
+    calibrations = read_json(paths.EVALUATE / "calibration.json")
+    figures = read_json(paths.METRICS / "classification.json")
+    train = read_json(paths.PRETRAIN / "train.json")
+    digests = cohort.quality[["audio_digest", "file_digest"]].to_numpy()
+
+    for model, members in members_of(params).items():
+        blocks = {}
+        if model in AGEDR_HEADS:
+            widths = {name: entry["width"] for name, entry in train["attributes"].items()}
+            blocks = {"beta": train["beta_width"], **widths}
+        for fit in (fit for fit in cohort.fits if fit.final):
+            card = {
+                "model": model,
+                "group": fit.group,
+                **cohort.marks,
+                "classes": cohort.classes,
+                "segment": asdict(params.segment),
+                "pad": asdict(params.pad),
+                "blocks": blocks,
+                "calibration": calibrations[model][fit.name],
+                "cross_validation": figures[model],
+            }
+            sources = {
+                name: {
+                    "extractor": (paths.FEATURES if name in AGEDR_HEADS else model_folder(name))
+                    / "extractor",
+                    "scorer": model_folder(name) / fit.name,
+                }
+                for name in members
+            }
+            folder = paths.EXPORT / model / group_folder(fit.group)
+            write_bundle(folder, card, sources, set(digests[fit.scored].ravel()))

@@ -1,0 +1,28 @@
+"""Choose recordings from the table alone."""
+
+from medsound.corpus.recordings import count_by_class, order_classes
+from medsound.corpus.sources import select
+from medsound.files import write_json
+from medsound.pipeline import paths
+from medsound.pipeline.runner import Stage
+from medsound.tables import write_csv
+
+
+def run(stage: Stage) -> None:
+    params = stage.params
+    selection = select(paths.data_location(params), params)
+    synthetic = params.data.source == "demo"
+    study = {
+        "classes": order_classes(selection.recordings["label"], params.data.positive),
+        "synthetic": synthetic,
+        "has_subjects": selection.has_subjects,
+    }
+    write_json(paths.FILTER / "study.json", study)
+    write_csv(paths.FILTER / "recordings.csv", selection.recordings)
+    write_csv(paths.FILTER / "exclusions.csv", selection.excluded())
+
+    metrics = {"synthetic": synthetic, **count_by_class(selection.recordings)}
+    if selection.expert_rows is not None:
+        write_csv(paths.FILTER / "expert_rows.csv", selection.expert_rows)
+        metrics["expert_rows"] = len(selection.expert_rows)
+    write_json(paths.METRICS / "filter.json", metrics | {"steps": selection.steps})

@@ -1,0 +1,34 @@
+"""Put the whole study on one page."""
+
+import pandas as pd
+
+from medsound.corpus.cohort import Cohort
+from medsound.files import read_json, write_text
+from medsound.pipeline import paths
+from medsound.pipeline.reporting import baseline_is_committed, sample_waveforms
+from medsound.pipeline.runner import Stage
+from medsound.report.findings import caveats, findings
+from medsound.report.page import ordered_models, render
+from medsound.report.result_plots import plot_curves, plot_segmentations
+
+
+def run(stage: Stage) -> None:
+    params, cohort = stage.params, Cohort.load(paths.SPLIT)
+    metrics = {path.stem: read_json(path) for path in stage.deps if path.suffix == ".json"}
+    figures = {path.stem: path for path in stage.deps if path.suffix == ".png"}
+    figures |= {name: paths.REPORT / f"{name}.png" for name in ("curves", "segmentations")}
+
+    roc, calibration = (
+        pd.read_csv(paths.EVALUATE / f"{name}.csv") for name in ("roc", "calibration")
+    )
+    models = ordered_models(metrics["classification"], params.evaluate.primary)
+    plot_curves(figures["curves"], roc, calibration, models, cohort.marks)
+    plot_segmentations(figures["segmentations"], sample_waveforms(params, cohort), cohort.marks)
+    write_text(paths.REPORT / "index.html", render(params, cohort, metrics, figures))
+
+    results = findings(metrics, params.evaluate.primary, params.data.covariates)
+    for finding in (*caveats(cohort.marks, cohort.has_subjects), *results):
+        print(f"- {finding.headline} {finding.detail}")
+    print(f"The report is {paths.REPORT / 'index.html'}")
+    if not baseline_is_committed():
+        print('To compare later runs with this one: git add -A && git commit -m "Baseline"')

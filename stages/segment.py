@@ -1,0 +1,28 @@
+"""Decode each recording, judge its quality and find its segments."""
+
+from collections import Counter
+
+from medsound.corpus.layout import audio_paths
+from medsound.corpus.recordings import count_by_class
+from medsound.files import write_json
+from medsound.pipeline import paths
+from medsound.pipeline.runner import Stage
+from medsound.pipeline.segments import read_all, write_segments
+from medsound.tables import read_csv
+
+
+def run(stage: Stage) -> None:
+    params = stage.params
+    recordings = read_csv(paths.FILTER / "recordings.csv")
+    files = audio_paths(paths.data_location(params), params.data.source, recordings["file"])
+    quality = write_segments(recordings["recording"], read_all(files, params.segment, params.jobs))
+
+    usable = quality["problem"] == ""
+    metrics = {
+        "synthetic": params.data.source == "demo",
+        **count_by_class(recordings[usable]),
+        "segments": int(quality["segments"].sum()),
+        "segments_per_class": quality["segments"].groupby(recordings["label"]).sum().to_dict(),
+        "excluded": dict(Counter(quality["problem"][~usable]).most_common()),
+    }
+    write_json(paths.METRICS / "segment.json", metrics)
