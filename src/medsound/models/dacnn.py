@@ -1,5 +1,7 @@
 """DACNN: three convolution stacks and three dense layers."""
 
+from itertools import pairwise
+
 from torch import Tensor, nn
 
 from medsound.models.parts import Classifier, as_images
@@ -15,7 +17,7 @@ class Dacnn(Classifier):
     def __init__(self, shape: list[int], classes: int) -> None:
         super().__init__(shape=shape, classes=classes)
         stacks: list[nn.Module] = []
-        for inputs, outputs in zip(CHANNELS[:-1], CHANNELS[1:], strict=True):
+        for inputs, outputs in pairwise(CHANNELS):
             convolution = nn.Conv2d(inputs, outputs, KERNEL, padding=KERNEL // 2)
             stacks += [convolution, nn.MaxPool2d(POOL), nn.ReLU()]
         self.stacks = nn.Sequential(*stacks)

@@ -4,6 +4,7 @@ A *scorer* is an `nn.Sequential` of parts that takes features to margins: one co
 classes, and otherwise one for each class against the rest. Larger means more likely.
 """
 
+from itertools import pairwise
 from typing import Any, Self
 
 import numpy as np
@@ -42,8 +43,8 @@ class Standardise(Part):
         for start in range(0, len(inputs), 64):
             chunk = torch.tensor(inputs[start : start + 64]).double()
             count += (~chunk.isnan()).sum(0).numpy()
-            total += chunk.nansum(0).numpy()
-            squares += chunk.square().nansum(0).numpy()
+            total += chunk.nan_to_num_().sum(0).numpy()
+            squares += chunk.square_().sum(0).numpy()
         mean = total / np.maximum(count, 1)
         deviation = np.sqrt(np.maximum(squares / np.maximum(count, 1) - mean**2, 0))
         scale = np.maximum(deviation, 1.0 if inputs.ndim == 3 else 1e-6)
@@ -117,7 +118,7 @@ class Classifier(Part):
 def mlp(*widths: int) -> nn.Sequential:
     """Linear layers with batch norm and ReLU between them."""
     layers: list[nn.Module] = []
-    for inputs, outputs in zip(widths[:-2], widths[1:-1], strict=True):
+    for inputs, outputs in pairwise(widths[:-1]):
         layers += [nn.Linear(inputs, outputs, bias=False), nn.BatchNorm1d(outputs), nn.ReLU()]
     return nn.Sequential(*layers, nn.Linear(*widths[-2:]))
 

@@ -6,6 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from medsound.errors import UserError
+from medsound.models.agedr.layers import Downsample, ToImage, Upsample
 from medsound.models.parts import Part, as_images, full_precision, mlp
 
 # (input channels, output channels, kernel, padding) of the five stride-2 convolutions
@@ -34,7 +35,7 @@ class ConvEncoder(Part):
         super().__init__(shape=shape, width=width)
         layers: list[nn.Module] = []
         for inputs, outputs, kernel, padding in CONVOLUTIONS:
-            convolution = nn.Conv2d(inputs, outputs, kernel, 2, padding, bias=False)
+            convolution = Downsample(inputs, outputs, kernel, 2, padding, bias=False)
             layers += [convolution, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True)]
         self.convolutions = nn.Sequential(*layers)
         height, frames = _map_sizes(shape)[-1]
@@ -64,7 +65,7 @@ class ConvDecoder(nn.Module):
             outputs, inputs, kernel, padding = CONVOLUTIONS[index]
             rows, columns = ((size + 2 * padding - kernel) % 2 for size in sizes[index])
             layers += [
-                nn.ConvTranspose2d(
+                Upsample(
                     inputs, outputs, kernel, 2, padding, (rows, columns), bias=False
                 ),
                 nn.BatchNorm2d(outputs),
@@ -75,27 +76,7 @@ class ConvDecoder(nn.Module):
     def forward(self, latent: Tensor) -> Tensor:
         with full_precision(latent):
             seed = self.expand(latent).view(-1, *self.seed_shape)
-        return self.convolutions(seed.contiguous(memory_format=torch.channels_last))
-
-
-class ToImage(nn.Module):
-    """A 4 x 4 transposed convolution of stride 2 to one channel.
-
-    It is computed as the image's four interleaved quarters, since CPUs are several times slower
-    with a single output channel.
-    """
-
-    def __init__(self, channels: int, shape: list[int]) -> None:
-        super().__init__()
-        self.shape = shape
-        self.plain = nn.ConvTranspose2d(channels, 1, 4, 2, 1)
-
-    def forward(self, maps: Tensor) -> Tensor:
-        kernels = nn.functional.pixel_unshuffle(self.plain.weight.contiguous(), 2)
-        quarters = nn.functional.conv_transpose2d(maps, kernels)
-        image = nn.functional.pixel_shuffle(quarters, 2)[:, 0]
-        height, width = self.shape
-        return image[:, 1 : height + 1, 1 : width + 1].float() + self.plain.bias
+        return self.convolutions(seed.contiguous(memory_format=torch.channels_last))[:, 0]
 
 
 class Ame(nn.Module):
