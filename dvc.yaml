@@ -133,6 +133,8 @@ stages:
       - artifacts/scan/code/report
       - artifacts/segment/segments.csv
       - artifacts/split
+      - artifacts/pretrain
+      - artifacts/classify
       - artifacts/evaluate
       - artifacts/figures/losses.png
       - artifacts/figures/reconstructions.png

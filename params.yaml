@@ -35,7 +35,7 @@ pad:
   fill: zeros  # zeros or mirror
 
 features:
-  kind: logmel
+  kind: logmel  # what AGEDR reads: logmel or profile
   logmel:
     fft: 2048
     window: 512
@@ -58,11 +58,13 @@ train:
   enabled: true
   epochs: 30
   batch_size: 64
+  disentangle: true  # false is the published loss
   beta_width: 16
   w1: 2.0  # classification
   w2: 0.3  # VAE
   w3: 0.0025  # attribute alignment
   w4: 0.01  # disentanglement
+  w5: 3.0  # attribute contrast, with disentangle
   v1: 1.0
   v2: 1.25
   v3: 5.0
@@ -79,7 +81,7 @@ classify:
   svm_c: 1.0
 
 baselines:
-  # dacnn, svm, gmm, adaboost, random_forest, aann, encoder, mobilenet_v2, ast, disenib, ibd_sr, ensemble
+  # dacnn, svm, gmm, adaboost, random_forest, aann, profile, encoder, mobilenet_v2, ast, disenib, ibd_sr, ensemble
   models: []
   ensemble: null  # its members; null is agedr_nn and every baseline
   noise: {snr_db: 30, copies: 2}

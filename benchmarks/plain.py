@@ -40,11 +40,13 @@ def _with_stock_layers(model: nn.Module) -> nn.Module:
 
 def train_agedr(data: AugmentedClips, categories: list, settings: Train, device: str) -> None:
     """A per-item DataLoader, float32, three optimisers and `.item()` at each step."""
-    model = _with_stock_layers(Agedr(list(data.clips.shape[1:]), 2, categories, settings)).to(device)
+    model = _with_stock_layers(Agedr(list(data.clips.shape[1:]), 2, categories, settings)).to(
+        device
+    )
     groups = [
         ([*model.encoder.parameters(), *model.decoder.parameters()], settings.lr_vae),
         (model.ames.parameters(), settings.lr_ame),
-        (model.classifier.parameters(), settings.lr_classifier),
+        (model.classifiers.parameters(), settings.lr_classifier),
     ]
     optimisers = [torch.optim.Adam(weights, lr, betas=(0.5, 0.999)) for weights, lr in groups]
     history = []

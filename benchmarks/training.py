@@ -48,13 +48,17 @@ def fit(model: str, way: str, run: Run, epochs: int) -> float:
 
     started = time.perf_counter()
     if (model, way) == ("agedr", "plain"):
-        plain.train_agedr(plain.AugmentedClips(clips, labels, attributes), [3, 4], train, run.device)
+        plain.train_agedr(
+            plain.AugmentedClips(clips, labels, attributes), [3, 4], train, run.device
+        )
     elif (model, way) == ("dacnn", "plain"):
         plain.train_dacnn(clips, labels, epochs, run.device)
     elif model == "agedr":
         fit_agedr(examples, train, run)
     else:
-        fit_network(Dacnn, replace(examples, attributes=None, categories=[]), examples, network, run)
+        fit_network(
+            Dacnn, replace(examples, attributes=None, categories=[]), examples, network, run
+        )
     return count * epochs / (time.perf_counter() - started)
 
 
@@ -80,7 +84,9 @@ def main(models: list[str]) -> None:
         for _ in range(ROUNDS):
             for way, (bf16, count) in ways.items():
                 work = partial(fit, model, way, Run(device, bf16, threads))
-                rates[way].append(side_by_side(work, epochs if bf16 else math.ceil(epochs / 2), count))
+                rates[way].append(
+                    side_by_side(work, epochs if bf16 else math.ceil(epochs / 2), count)
+                )
         for way, found in rates.items():
             ratio = np.median(found) / np.median(rates["plain"])
             print(f"| {model} | {way} | {np.median(found):,.0f} | {ratio:.1f}x |", flush=True)

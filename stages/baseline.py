@@ -7,7 +7,7 @@ from medsound.files import write_json
 from medsound.pipeline import paths
 from medsound.pipeline.runner import Stage
 
-QUICK_MODELS = ("svm", "gmm")
+QUICK_MODELS = ("svm", "gmm", "profile")
 CLIPS_WORTH_WORKERS = 2000
 
 

@@ -1,8 +1,6 @@
 """AGEDR's input for every clip. A baseline computes its own."""
 
-from dataclasses import asdict
-
-from medsound.features.extractor import make_extractor
+from medsound.features.extractor import extractor_for
 from medsound.pipeline import paths
 from medsound.pipeline.clips import Clips, write_features
 from medsound.pipeline.runner import Stage
@@ -13,6 +11,6 @@ def run(stage: Stage) -> None:
     if not params.train.enabled:
         return
     clips, kind = Clips.load(), params.features.kind
-    extractor = make_extractor(kind, clips.rate, asdict(getattr(params.features, kind)))
+    extractor = extractor_for(kind, clips.rate, params)
     extractor.save(paths.FEATURES / "extractor")
     write_features(paths.FEATURES / "features.npy", clips, extractor, params.jobs)

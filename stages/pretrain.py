@@ -40,10 +40,8 @@ def run(stage: Stage) -> None:
     final = losses[losses["fit"] == cohort.fits[-1].name]
     write_csv(paths.PLOTS / "losses.csv", final.assign(**cohort.marks))
     plot_losses(paths.FIGURES / "losses.png", losses, cohort.marks)
-    shown = results[0]
-    plot_reconstructions(
-        paths.FIGURES / "reconstructions.png", shown.originals, shown.rebuilt, cohort.marks
-    )
+    assert results[-1].pictures
+    plot_reconstructions(paths.FIGURES / "reconstructions.png", *results[-1].pictures, cohort.marks)
     metrics = {
         **cohort.marks,
         **{f"loss_{name}": round(value, 5) for name, value in results[-1].history[-1].items()},

@@ -5,11 +5,12 @@ import pandas as pd
 from medsound.corpus.cohort import Cohort
 from medsound.files import read_json, write_text
 from medsound.pipeline import paths
-from medsound.pipeline.reporting import baseline_is_committed, sample_waveforms
+from medsound.pipeline.reporting import baseline_is_committed, sample_waveforms, scored_swaps
 from medsound.pipeline.runner import Stage
 from medsound.report.findings import caveats, findings
 from medsound.report.page import ordered_models, render
 from medsound.report.result_plots import plot_curves, plot_segmentations
+from medsound.report.training_plots import plot_swaps
 
 
 def run(stage: Stage) -> None:
@@ -24,6 +25,9 @@ def run(stage: Stage) -> None:
     models = ordered_models(metrics["classification"], params.evaluate.primary)
     plot_curves(figures["curves"], roc, calibration, models, cohort.marks)
     plot_segmentations(figures["segmentations"], sample_waveforms(params, cohort), cohort.marks)
+    if swaps := scored_swaps(cohort):
+        figures["swaps"] = paths.REPORT / "swaps.png"
+        plot_swaps(figures["swaps"], swaps, cohort.marks)
     write_text(paths.REPORT / "index.html", render(params, cohort, metrics, figures))
 
     results = findings(metrics, params.evaluate.primary, params.data.covariates)

@@ -25,6 +25,7 @@ BASELINES = {
     "adaboost": Baseline("acoustic", "classical", "training.classical:boosted_trees", "voice"),
     "random_forest": Baseline("acoustic", "classical", "training.classical:forests", "voice"),
     "aann": Baseline("acoustic", "classical", "training.classical:auto_associators", "voice"),
+    "profile": Baseline("profile", "classical", "training.classical:svms", "voice"),
     "encoder": Baseline("encoder", "encoder", "training.classical:linear_probes", "pretrained"),
     "mobilenet_v2": Baseline("logmel", "mobilenet_v2", "models.stock:MobileNet", "pretrained"),
     "ast": Baseline("logmel", "ast", "models.stock:Ast", "pretrained"),
@@ -39,6 +40,7 @@ FEATURES = {
     "logmel": "features.logmel:LogMelExtractor",
     "stft": "features.stft:StftExtractor",
     "acoustic": "features.acoustic:AcousticExtractor",
+    "profile": "features.profile:ProfileExtractor",
     "encoder": "features.encoder:EncoderExtractor",
 }
 
@@ -54,6 +56,8 @@ PARTS = {
     "Trees": "models.classical",
     "AutoAssociators": "models.classical",
     "ConvEncoder": "models.agedr.network",
+    "LinearEncoder": "models.agedr.network",
+    "MatchCategories": "models.agedr.erasure",
     "Dacnn": "models.dacnn",
     "MobileNet": "models.stock",
     "Ast": "models.stock",

@@ -98,7 +98,7 @@ class Encoder(Section):
 
 @dataclass(frozen=True)
 class Features(Section):
-    kind: Literal["logmel"]
+    kind: Literal["logmel", "profile"]
     logmel: LogMel
     encoder: Encoder
 
@@ -124,12 +124,14 @@ class Train(Section):
     enabled: bool
     epochs: Count
     batch_size: Annotated[int, Limits(ge=2)]
+    disentangle: bool
     beta_width: Count
     attributes: dict[Annotated[str, Limits(pattern=r"^\w+$")], Attribute]
     w1: NonNegative
     w2: NonNegative
     w3: NonNegative
     w4: NonNegative
+    w5: NonNegative
     v1: NonNegative
     v2: NonNegative
     v3: NonNegative

@@ -105,7 +105,7 @@ def _clustering(
         majority = np.bincount(truth).max() / len(truth)
         rows.append([matched_accuracy(clusters, truth), np.mean(chance), majority])
         sizes.append(len(units))
-    means = np.average(rows, axis=0, weights=sizes).round(DIGITS).tolist()
+    means = np.average(np.array(rows), axis=0, weights=sizes).round(DIGITS).tolist()
     return dict(zip(("kmeans_accuracy", "kmeans_chance", "majority_share"), means, strict=True))
 
 

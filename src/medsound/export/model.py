@@ -2,14 +2,13 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from itertools import islice, takewhile
+from itertools import islice
 from os import PathLike, fspath
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
-from torch import nn
 
 from medsound.audio.pad import Clip, pad
 from medsound.audio.recording import Recording, read_recording
@@ -17,9 +16,8 @@ from medsound.errors import UserError
 from medsound.evaluation.calibration import Calibration
 from medsound.evaluation.metrics import Predictions
 from medsound.export.bundle import read_card
-from medsound.export.scorers import load_scorer
+from medsound.export.scorers import load_scorer, split_agedr
 from medsound.features.extractor import load_extractor
-from medsound.models.parts import Columns
 from medsound.parallel import map_parallel
 from medsound.settings import Pad, Segment
 from medsound.training.device import infer
@@ -56,8 +54,7 @@ class Model:
         if not self.card["blocks"]:
             raise UserError(f"Only AGEDR has latent blocks, and this is '{self.card['model']}'.")
         names = [f"{name}_{i}" for name, width in self.card["blocks"].items() for i in range(width)]
-        # An AGEDR scorer is its encoder, the choice of latent columns, and then a head.
-        encoder = nn.Sequential(*takewhile(lambda p: not isinstance(p, Columns), self.scorers[0]))
+        encoder, _ = split_agedr(self.scorers[0])
         files = expand(paths)
         recordings, means = self._means(files, lambda c: infer(encoder, self.extractors[0](c)))
         columns = np.reshape(means, (-1, len(names))).T

@@ -7,6 +7,7 @@ from torch import nn
 
 from medsound.catalogue import PARTS, resolve
 from medsound.files import read_json, write_json
+from medsound.models.parts import Columns
 
 
 def save_scorer(folder: Path, scorer: nn.Sequential) -> None:
@@ -24,3 +25,10 @@ def load_scorer(folder: Path) -> nn.Sequential:
     scorer = nn.Sequential(*parts)
     scorer.load_state_dict(safetensors.torch.load_file(folder / "weights.safetensors"))
     return scorer.eval()
+
+
+def split_agedr(scorer: nn.Sequential) -> tuple[nn.Sequential, nn.Sequential]:
+    """The encoder and the head, which starts by choosing its latent columns."""
+    parts = list(scorer)
+    start = next(index for index, part in enumerate(parts) if isinstance(part, Columns))
+    return nn.Sequential(*parts[:start]), nn.Sequential(*parts[start:])

@@ -1,5 +1,6 @@
 """What every kind of feature has in common."""
 
+from dataclasses import asdict, fields
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +9,7 @@ import numpy as np
 from medsound.audio.pad import Clip
 from medsound.catalogue import FEATURES, resolve
 from medsound.files import read_json, write_json
+from medsound.settings import Features, Params
 
 
 class Extractor:
@@ -31,6 +33,12 @@ def make_extractor(
     kind: str, rate: int, settings: dict[str, Any], folder: Path | None = None
 ) -> Extractor:
     return resolve(FEATURES[kind])(rate, settings, folder)
+
+
+def extractor_for(kind: str, rate: int, params: Params) -> Extractor:
+    """Some kinds have a section of their own under `features`."""
+    has_params = kind in (field.name for field in fields(Features))
+    return make_extractor(kind, rate, asdict(getattr(params.features, kind)) if has_params else {})
 
 
 def load_extractor(folder: Path) -> Extractor:

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 FILTERS_FILE = "mel_filters.npy"
+SPECTRUM_BANDS = 96  # of the long-term spectrum that opens a profile
 
 
 def frames(samples: np.ndarray, window: int, hop: int) -> np.ndarray:
@@ -30,6 +31,6 @@ def mel_filters(
     """librosa's filter bank, shaped (bands, bins); the saved one when there is a `folder`."""
     if folder:
         return np.load(folder / FILTERS_FILE)
-    import librosa  # takes a second, which prediction is spared
+    from librosa.filters import mel  # takes a second, which prediction is spared
 
-    return librosa.filters.mel(sr=rate, n_fft=fft, n_mels=bands, fmax=max_hz)
+    return mel(sr=rate, n_fft=fft, n_mels=bands, fmax=max_hz)

@@ -53,6 +53,9 @@ class Standardise(Part):
     def forward(self, inputs: Tensor) -> Tensor:
         return (inputs - self.mean).div_(self.scale).nan_to_num_(0).clamp_(-self.LIMIT, self.LIMIT)
 
+    def undo(self, standardised: np.ndarray) -> np.ndarray:
+        return standardised * self.scale.cpu().numpy() + self.mean.cpu().numpy()
+
 
 class Columns(Part):
     """The first `count` columns."""
@@ -120,7 +123,7 @@ def mlp(*widths: int) -> nn.Sequential:
     layers: list[nn.Module] = []
     for inputs, outputs in pairwise(widths[:-1]):
         layers += [nn.Linear(inputs, outputs, bias=False), nn.BatchNorm1d(outputs), nn.ReLU()]
-    return nn.Sequential(*layers, nn.Linear(*widths[-2:]))
+    return nn.Sequential(*layers, nn.Linear(widths[-2], widths[-1]))
 
 
 def as_images(clips: Tensor) -> Tensor:

@@ -13,10 +13,11 @@ from medsound.export.scorers import load_scorer, save_scorer
 from medsound.models.parts import Columns
 from medsound.pipeline import paths
 from medsound.pipeline.fits import examples_of, open_array, unit_margins
+from medsound.pipeline.swaps import save_swaps
 from medsound.settings import Classify, Train
 from medsound.training.device import Run, infer
 from medsound.training.loop import History, Schedule
-from medsound.training.networks import fit_agedr, fit_head
+from medsound.training.networks import complete_encoder, fit_agedr, fit_head, refit_decoder
 
 SHOWN_CLIPS = 6
 
@@ -25,8 +26,8 @@ SHOWN_CLIPS = 6
 class Pretrained:
     history: History
     clips_drawn: int
-    originals: np.ndarray  # a few held-out clips, and their reconstructions
-    rebuilt: np.ndarray
+    # From a final fit only: a few held-out clips, and their reconstructions.
+    pictures: tuple[np.ndarray, np.ndarray] | None = None
 
 
 def pretrain(study: Path, settings: Train, cohort: Cohort, fit: Fit, run: Run) -> Pretrained:
@@ -35,20 +36,27 @@ def pretrain(study: Path, settings: Train, cohort: Cohort, fit: Fit, run: Run) -
     attributes = read_attributes(cohort, settings.attributes)
     examples = examples_of(cohort, features, fit.train, attributes.values())
     standardise, model, history = fit_agedr(examples, settings, run)
+    steps = Schedule.over(len(examples), settings.epochs, settings.batch_size, None).steps
+    drawn = len(history) * steps * settings.batch_size
 
     folder = study / paths.PRETRAIN / fit.name
-    encoder = nn.Sequential(standardise, model.encoder)
+    encoder = complete_encoder(standardise, model, examples, run)
     save_scorer(folder / "encoder", encoder)
     means = infer(encoder, features, run.device)
     np.save(folder / "means.npy", means)
+    if not fit.final:
+        return Pretrained(history, drawn)
 
-    held_out = cohort.clips_of(fit.test if len(fit.test) else fit.tuning)
+    if settings.disentangle and attributes:
+        refit_decoder(standardise, model, examples, means[cohort.clips_of(fit.train)], run)
+
+    def decode(latent: np.ndarray) -> np.ndarray:
+        return standardise.undo(infer(model.decoder, latent, run.device))
+
+    save_swaps(folder, model, decode, means, attributes, cohort, fit)
+    held_out = cohort.clips_of(fit.tuning)
     shown = held_out[:: max(1, len(held_out) // SHOWN_CLIPS)][:SHOWN_CLIPS]
-    decoded = infer(model.decoder, means[shown], run.device)
-    rebuilt = decoded * standardise.scale.cpu().numpy() + standardise.mean.cpu().numpy()
-    steps = Schedule.over(len(examples), settings.epochs, settings.batch_size, None).steps
-    drawn = len(history) * steps * settings.batch_size
-    return Pretrained(history, drawn, np.asarray(features[shown]), rebuilt)
+    return Pretrained(history, drawn, (np.asarray(features[shown]), decode(means[shown])))
 
 
 def classify(

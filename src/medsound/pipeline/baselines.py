@@ -1,6 +1,6 @@
 """A baseline's features and one of its fits."""
 
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +11,7 @@ from medsound.corpus.cohort import Cohort, Fit
 from medsound.corpus.recordings import column
 from medsound.evaluation.covariates import Variable
 from medsound.export.scorers import save_scorer
-from medsound.features.extractor import make_extractor
+from medsound.features.extractor import extractor_for
 from medsound.files import value_digest
 from medsound.pipeline import paths
 from medsound.pipeline.clips import Clips, write_features
@@ -32,8 +32,7 @@ def settings_of(model: str, params: Params) -> Any:
 def cached_features(model: str, params: Params, folder: Path) -> list[Path]:
     """The files of the model's features, and then of any noisy copies. Models share them."""
     kind, clips = baseline(model).features, Clips.load()
-    section = getattr(params.features, kind, None) if kind in ("logmel", "encoder") else None
-    extractor = make_extractor(kind, clips.rate, asdict(section) if section else {})
+    extractor = extractor_for(kind, clips.rate, params)
     extractor.save(folder / "extractor")
     inputs = content_digest([paths.SEGMENT / "samples.f32", paths.PAD, folder / "extractor"])
     code = code_digest("features", [FEATURES[kind]])

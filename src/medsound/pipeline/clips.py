@@ -15,7 +15,7 @@ from medsound.settings import Pad
 
 CLIPS_PER_TASK = 64
 # Starting workers takes about a second, and so do this many clips. An encoder uses all cores itself.
-CLIPS_WORTH_WORKERS = {"logmel": 4000, "stft": 1000, "acoustic": 150}
+CLIPS_WORTH_WORKERS = {"logmel": 4000, "stft": 1000, "acoustic": 150, "profile": 100}
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """What dvc.yaml says that each stage reads and writes."""
 
-from dataclasses import dataclass, is_dataclass
+from dataclasses import dataclass
 from functools import reduce
 from pathlib import Path
 from typing import Any
@@ -64,8 +64,7 @@ def lookup(params: Params, key: str) -> Any:
 
 def only(section: Any, keys: list[str]) -> Any:
     """A copy that lacks all but the dotted `keys`, so a stage cannot use an undeclared param."""
-    assert is_dataclass(section)
-    copy = object.__new__(type(section))  # type: ignore[arg-type]
+    copy = object.__new__(type(section))
     for name in {key.partition(".")[0] for key in keys}:
         inner = [key.partition(".")[2] for key in keys if key.startswith(f"{name}.")]
         value = getattr(section, name)

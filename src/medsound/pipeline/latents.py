@@ -1,5 +1,6 @@
 """The latent means that `pretrain` leaves, read for analysis."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -20,7 +21,7 @@ class Latents:
     def __init__(self, train: dict[str, Any]) -> None:
         self.cohort = Cohort.load(paths.SPLIT)
         attributes = {name: Attribute(**entry) for name, entry in train["attributes"].items()}
-        self.blocks = Train(**train | {"attributes": attributes}).blocks
+        self.blocks = replace(Train(**train), attributes=attributes).blocks
         self.attributes = read_attributes(self.cohort, attributes)
         fits = self.cohort.tested_fits
         self.clip_means = [np.load(paths.PRETRAIN / fit.name / "means.npy") for fit in fits]

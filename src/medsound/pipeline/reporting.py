@@ -5,8 +5,11 @@ import subprocess
 import numpy as np
 
 from medsound.audio.decode import decode, to_mono
+from medsound.catalogue import AGEDR_HEADS
 from medsound.corpus.cohort import Cohort
 from medsound.corpus.layout import audio_paths
+from medsound.evaluation.calibration import Calibration
+from medsound.files import read_json
 from medsound.pipeline import paths
 from medsound.report.result_plots import Waveform
 from medsound.settings import Params
@@ -28,6 +31,31 @@ def sample_waveforms(params: Params, cohort: Cohort) -> list[Waveform]:
         events = segments.loc[segments["recording"] == name, ["start_s", "end_s"]].astype(float)
         waveforms.append(Waveform(label, to_mono(channels), rate, events.to_numpy().tolist()))
     return waveforms
+
+
+def scored_swaps(cohort: Cohort) -> list[list[tuple[str, np.ndarray]]]:
+    """The final model's swaps by attribute, each titled with the score that `agedr_nn` gives it."""
+    fit, model = cohort.fits[-1].name, AGEDR_HEADS[0]
+    folder = paths.PRETRAIN / fit
+    if not (folder / "swaps.npz").exists():
+        return []
+    from medsound.export.scorers import load_scorer, split_agedr
+    from medsound.training.device import infer
+
+    swaps = np.load(folder / "swaps.npz")
+    _, head = split_agedr(load_scorer(paths.CLASSIFY / model / fit))
+    calibration = Calibration(**read_json(paths.EVALUATE / "calibration.json")[model][fit])
+    scores = calibration.probabilities(infer(head, swaps["latents"])[..., None])[:, -1]
+    rows: list[list[tuple[str, np.ndarray]]] = []
+    for entry, score, clip in zip(
+        read_json(folder / "swaps.json"), scores, swaps["decoded"], strict=True
+    ):
+        if entry["value"] is None:
+            rows.append([(f"as recorded\nscore {score:.2f}", clip)])
+        else:
+            title = f"{entry['attribute']}: {entry['value']}"[:28]
+            rows[-1].append((f"{title}\nscore {score:.2f} ({score - scores[0]:+.2f})", clip))
+    return rows
 
 
 def baseline_is_committed() -> bool:

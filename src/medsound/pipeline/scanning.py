@@ -13,6 +13,8 @@ from medsound.settings import Params
 def check_extras(params: Params) -> None:
     for model in params.baselines.models:
         require_extra(None if model == ENSEMBLE else baseline(model).extra, f"The model '{model}'")
+    if params.train.enabled and params.features.kind == "profile":
+        require_extra("voice", "features.kind: profile")
     require_extra("cluster" if params.cluster else None, "The cluster param")
 
 

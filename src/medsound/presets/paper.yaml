@@ -4,4 +4,5 @@ data.columns.label: status_SSL
 filter.expert_quality: good
 segment.method: hysteresis
 segment.require_cough: false
+train.disentangle: false
 train.epochs: 370

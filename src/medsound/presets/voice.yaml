@@ -13,10 +13,16 @@ pad.fill: mirror
 features.logmel.window: 2048
 features.logmel.hop: 980
 features.logmel.max_hz: 12000
-train.epochs: 60
+features.kind: profile
+train.epochs: 40
+train.beta_width: 8
+train.w4: 0.001
+train.lr_vae: 0.001
+train.lr_ame: 0.003
+train.lr_classifier: 0.002
 train.attributes:
   sex: {column: sex, kind: categorical, width: 4}
   age: {column: age, kind: continuous, width: 4}
-baselines.models: [dacnn, svm, encoder, ensemble]
+baselines.models: [dacnn, svm, profile, encoder, ensemble]
 baselines.ibd_sr.attribute: sex
 evaluate.primary: ensemble

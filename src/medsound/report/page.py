@@ -1,6 +1,7 @@
 """The study on one self-contained HTML page."""
 
 import base64
+from contextlib import suppress
 from dataclasses import asdict
 from importlib import metadata
 from pathlib import Path
@@ -68,5 +69,6 @@ def _params_text(params: Params) -> str:
 def _versions() -> dict[str, str]:
     versions = {"medsound": __version__, "Python": python_version()}
     for name in [*LIBRARIES, *OPTIONAL_LIBRARIES]:
-        versions |= {name: found.version for found in metadata.distributions(name=name)}
+        with suppress(metadata.PackageNotFoundError):
+            versions[name] = metadata.version(name)
     return versions

@@ -1,11 +1,13 @@
-"""The figures of `pretrain`."""
+"""Loss curves, and clips as the decoder makes them."""
 
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 
+from medsound.features.spectra import SPECTRUM_BANDS
 from medsound.report.canvas import COLOURS, GREY, canvas
 
 TITLES = {
@@ -32,11 +34,34 @@ def plot_reconstructions(
 ) -> None:
     with canvas(path, 9, 3.8, marks) as figure:
         grid = figure.subplots(2, len(originals), squeeze=False)
-        scale = {"vmin": originals.min(), "vmax": originals.max()}
+        limits = (originals.min(), originals.max())
         for row, name, clips in zip(
             grid, ("held out", "decoded"), (originals, rebuilt), strict=True
         ):
             for axes, clip in zip(row, clips, strict=True):
-                axes.imshow(clip, origin="lower", aspect="auto", cmap="magma", **scale)
-                axes.set(xticks=[], yticks=[])
+                draw_clip(axes, clip, limits)
             row[0].set_ylabel(name)
+
+
+def plot_swaps(path: Path, rows: list[list[tuple[str, np.ndarray]]], marks: dict[str, Any]) -> None:
+    """A row of titled, decoded clips for each attribute; the first of each is the clip unchanged."""
+    columns = max(map(len, rows))
+    with canvas(path, 9, 2.3 * len(rows) + 0.2, marks) as figure:
+        for number, row in enumerate(rows):
+            unchanged = row[0][1]
+            for place, (title, clip) in enumerate(row, start=1):
+                axes = figure.add_subplot(len(rows), columns, number * columns + place, title=title)
+                if clip.ndim == 1:
+                    draw_clip(axes, unchanged, None, GREY)
+                draw_clip(axes, clip, (unchanged.min(), unchanged.max()))
+
+
+def draw_clip(
+    axes: Axes, clip: np.ndarray, limits: tuple[float, float] | None, colour: str = COLOURS[0]
+) -> None:
+    """A log-mel as a spectrogram, or a profile as its long-term spectrum."""
+    if clip.ndim == 1:
+        axes.plot(clip[:SPECTRUM_BANDS], color=colour, linewidth=1)
+    else:
+        axes.imshow(clip, origin="lower", aspect="auto", cmap="magma", clim=limits)
+    axes.set(xticks=[], yticks=[])

@@ -8,6 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from medsound.models.agedr.erasure import fit_erasure
 from medsound.models.agedr.losses import focal_loss
 from medsound.models.agedr.model import Agedr
 from medsound.models.parts import Classifier, Head, LogOdds, Standardise
@@ -18,6 +19,7 @@ from medsound.training.examples import Examples, ranking_quality
 from medsound.training.loop import History, Schedule, adam, train
 
 AGEDR_BETAS = (0.5, 0.999)
+DECODER_LR, MAX_DECODER_STEPS = 0.003, 200
 HEAD_BATCH = 64
 HEAD_WEIGHT_DECAY = 0.01
 
@@ -34,9 +36,9 @@ def fit_agedr(examples: Examples, settings: Train, run: Run) -> tuple[Standardis
     groups = [
         {"params": vae, "lr": settings.lr_vae},
         {"params": model.ames.parameters(), "lr": settings.lr_ame},
-        {"params": model.classifier.parameters(), "lr": settings.lr_classifier},
+        {"params": model.classifiers.parameters(), "lr": settings.lr_classifier},
     ]
-    batch = _resident(examples, standardise, run, augmented=True)
+    batch = _resident(examples, standardise, run, augmented=len(shape) == 2)
     history = train(
         model,
         adam(groups, betas=AGEDR_BETAS),
@@ -46,6 +48,36 @@ def fit_agedr(examples: Examples, settings: Train, run: Run) -> tuple[Standardis
         run,
     )
     return standardise, model, history
+
+
+def complete_encoder(
+    standardise: Standardise, model: Agedr, examples: Examples, run: Run
+) -> nn.Sequential:
+    """Features to latent means, with the attributes erased from z-beta under `disentangle`."""
+    encoder = nn.Sequential(standardise, model.encoder)
+    if model.settings.disentangle and model.blocks:
+        latent = infer(encoder, examples.inputs, run.device)
+        blocks, attributes = [model.beta, *model.blocks], examples.attribute_values
+        encoder.extend(
+            fit_erasure(latent, blocks, attributes, examples.categories, examples.labels)
+        )
+    return encoder
+
+
+def refit_decoder(
+    standardise: Standardise, model: Agedr, examples: Examples, latent: np.ndarray, run: Run
+) -> None:
+    """Teach the decoder the erased latents, from which it can only take an attribute's own block."""
+    run, settings = replace(run, checkpoint=None), model.settings
+    batch, means = _resident(examples, standardise, run, augmented=False), run.tensor(latent)
+
+    def objective(rows: Tensor) -> dict[str, Tensor]:
+        return {"total": nn.functional.mse_loss(model.decoder(means[rows]).float(), batch(rows)[0])}
+
+    optimiser = adam([{"params": model.decoder.parameters()}], lr=DECODER_LR)
+    steps = Schedule.over(len(examples), 1, settings.batch_size, None).steps * settings.epochs
+    schedule = Schedule(1, settings.batch_size, min(MAX_DECODER_STEPS, steps // 2 + 1))
+    train(model.decoder, optimiser, objective, examples.weights, schedule, run)
 
 
 def fit_head(examples: Examples, settings: Classify, run: Run) -> nn.Sequential:

@@ -42,6 +42,18 @@ def alignment_loss(encoded: Gaussian, mapped: Gaussian, known: Tensor) -> Tensor
     return PAPER_BATCH * torch.where(known, kl(encoded, mapped), 0).mean()
 
 
+def contrast_loss(means: Tensor, mapped: Gaussian, known: Tensor) -> Tensor:
+    """How badly each item's block picks out its own AME distribution among those of the batch.
+
+    Alignment alone is least when all of an AME's distributions are the same. This is then at its
+    worst, so the block has to hold the attribute.
+    """
+    distances = (means[:, None] - mapped.mean).square() * torch.exp(-mapped.log_variance)
+    log_densities = -(distances + mapped.log_variance).sum(dim=2) / 2
+    surprises = -log_densities.masked_fill(~known, -1e9).log_softmax(dim=1).diagonal()
+    return torch.where(known, surprises, 0).mean()
+
+
 def disentanglement_loss(
     alpha: Gaussian, beta: Gaussian, mean_squared_error: Tensor, v1: float, v2: float, v3: float
 ) -> Tensor:

@@ -5,11 +5,12 @@ from torch import Tensor, nn
 
 from medsound.models.agedr.losses import (
     alignment_loss,
+    contrast_loss,
     disentanglement_loss,
     focal_loss,
     vae_loss,
 )
-from medsound.models.agedr.network import Ame, ConvDecoder, ConvEncoder
+from medsound.models.agedr.network import Ame, Gaussian, autoencoder
 from medsound.models.parts import Head, full_precision
 from medsound.settings import Train
 
@@ -24,34 +25,42 @@ class Agedr(nn.Module):
         self.settings = settings
         self.beta, *self.blocks = settings.blocks.values()
         width = [self.beta, *self.blocks][-1].stop
-        self.encoder = ConvEncoder(shape, width)
-        self.decoder = ConvDecoder(shape, width)
+        self.encoder, self.decoder = autoencoder(shape, width)
         self.ames = nn.ModuleList(
             Ame(count, block.stop - block.start)
             for count, block in zip(categories, self.blocks, strict=True)
         )
-        self.classifier = Head(width, classes)
+        # The second classifier keeps the disease in z-beta while the attributes leave it.
+        widths = [width, self.beta.stop] if settings.disentangle else [width]
+        self.classifiers = nn.ModuleList(Head(inputs, classes) for inputs in widths)
 
     def losses(self, clips: Tensor, labels: Tensor, attributes: Tensor) -> dict[str, Tensor]:
         """Eq. 9 and its terms. `attributes` is (n, attributes), with NaN for a missing value."""
-        weights = self.settings
         posterior = self.encoder.posterior(clips)
         rebuilt = self.decoder(posterior.sample())
         with full_precision(clips):
-            error = nn.functional.mse_loss(rebuilt, clips)
-            attri = error.new_zeros(())
-            for ame, block, values in zip(self.ames, self.blocks, attributes.T, strict=True):
-                mapped = ame(values.nan_to_num())
-                attri = attri + alignment_loss(posterior.block(block), mapped, ~values.isnan())
-            alpha, beta = posterior.block(slice(self.beta.stop, None)), posterior.block(self.beta)
-            terms = {
-                "cls": focal_loss(self.classifier(posterior.mean), labels),
-                "vae": vae_loss(error * clips[0].numel(), posterior),
-                "attri": attri,
-                "disen": disentanglement_loss(
-                    alpha, beta, error, weights.v1, weights.v2, weights.v3
-                ),
-            }
-        factors = (weights.w1, weights.w2, weights.w3, weights.w4)
-        weighted = [factor * term for factor, term in zip(factors, terms.values(), strict=True)]
-        return {**terms, "total": torch.stack(weighted).sum()}
+            error = nn.functional.mse_loss(rebuilt.float(), clips)
+            terms = self._weighted_terms(posterior, error, clips[0].numel(), labels, attributes)
+        total = torch.stack([weight * term for weight, term in terms.values()]).sum()
+        return {name: term for name, (_, term) in terms.items()} | {"total": total}
+
+    def _weighted_terms(
+        self, posterior: Gaussian, error: Tensor, cells: int, labels: Tensor, attributes: Tensor
+    ) -> dict[str, tuple[float, Tensor]]:
+        w, zero = self.settings, error.new_zeros(())
+        alpha, beta = posterior.block(slice(self.beta.stop, None)), posterior.block(self.beta)
+        pairs = [
+            (posterior.block(block), ame(values.nan_to_num()), ~values.isnan())
+            for ame, block, values in zip(self.ames, self.blocks, attributes.T, strict=True)
+        ]
+        terms = {
+            "cls": (w.w1, focal_loss(self.classifiers[0](posterior.mean), labels)),
+            "vae": (w.w2, vae_loss(error * cells, posterior)),
+            "attri": (w.w3, sum((alignment_loss(*pair) for pair in pairs), zero)),
+            "disen": (w.w4, disentanglement_loss(alpha, beta, error, w.v1, w.v2, w.v3)),
+        }
+        if w.disentangle:
+            contrasts = (contrast_loss(own.mean, mapped, known) for own, mapped, known in pairs)
+            terms["contrast"] = (w.w5, sum(contrasts, zero))
+            terms["cls_beta"] = (w.w1, focal_loss(self.classifiers[1](beta.mean), labels))
+        return terms

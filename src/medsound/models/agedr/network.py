@@ -13,6 +13,7 @@ from medsound.models.parts import Part, as_images, full_precision, mlp
 CONVOLUTIONS = [(1, 16, 4, 1), (16, 32, 3, 1), (32, 64, 4, 1), (64, 128, 3, 0), (128, 128, 3, 0)]
 HIDDEN = (128, 64)
 AME_WIDTH = 16
+INPUT_DROPOUT = 0.75
 
 
 class Gaussian(NamedTuple):
@@ -65,9 +66,7 @@ class ConvDecoder(nn.Module):
             outputs, inputs, kernel, padding = CONVOLUTIONS[index]
             rows, columns = ((size + 2 * padding - kernel) % 2 for size in sizes[index])
             layers += [
-                Upsample(
-                    inputs, outputs, kernel, 2, padding, (rows, columns), bias=False
-                ),
+                Upsample(inputs, outputs, kernel, 2, padding, (rows, columns), bias=False),
                 nn.BatchNorm2d(outputs),
                 nn.ReLU(inplace=True),
             ]
@@ -77,6 +76,28 @@ class ConvDecoder(nn.Module):
         with full_precision(latent):
             seed = self.expand(latent).view(-1, *self.seed_shape)
         return self.convolutions(seed.contiguous(memory_format=torch.channels_last))[:, 0]
+
+
+class LinearEncoder(Part):
+    """The encoder for vectors. A deeper one fits its training subjects in ways that erasure misses."""
+
+    def __init__(self, shape: list[int], width: int) -> None:
+        super().__init__(shape=shape, width=width)
+        self.dropout = nn.Dropout(INPUT_DROPOUT)
+        self.project = nn.Linear(shape[0], 2 * width)
+
+    def forward(self, vectors: Tensor) -> Tensor:
+        return self.posterior(vectors).mean
+
+    def posterior(self, vectors: Tensor) -> Gaussian:
+        with full_precision(vectors):
+            return Gaussian(*self.project(self.dropout(vectors)).chunk(2, dim=1))
+
+
+def autoencoder(shape: list[int], width: int) -> tuple[ConvEncoder | LinearEncoder, nn.Module]:
+    if len(shape) == 1:
+        return LinearEncoder(shape, width), mlp(width, *reversed(HIDDEN), *shape)
+    return ConvEncoder(shape, width), ConvDecoder(shape, width)
 
 
 class Ame(nn.Module):

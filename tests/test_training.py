@@ -1,0 +1,201 @@
+import numpy as np
+import pytest
+import torch
+from helpers import changed
+from sklearn.ensemble import AdaBoostClassifier, RandomForestClassifier
+from sklearn.mixture import GaussianMixture
+from sklearn.svm import SVC
+from sklearn.tree import DecisionTreeClassifier
+from torch import nn
+
+from medsound.errors import UserError
+from medsound.models.parts import Standardise
+from medsound.training import classical, loop
+from medsound.training.augment import augment
+from medsound.training.device import Run, infer
+from medsound.training.examples import Examples, ranking_quality, subject_weights
+from medsound.training.loop import Schedule, adam, train
+from medsound.training.networks import fit_agedr
+
+needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs CUDA")
+
+
+def spectrograms(count, seed=0):
+    """The label lifts some bands."""
+    rng = np.random.default_rng(seed)
+    labels = np.arange(count) % 2
+    clips = rng.normal(-40, 5, (count, 64, 64))
+    clips[:, 20:30] += 6 * labels[:, None, None]
+    attributes = rng.integers(3, size=(count, 2)).astype(np.float32)
+    clips[:, :10] += 6 * attributes[:, :1, None]
+    clips[:, 40:50] += 6 * attributes[:, 1:, None]
+    return Examples(clips.astype(np.float16), labels, 2, np.ones(count), attributes, [3, 3])
+
+
+def vectors(count=90, classes=2, seed=0):
+    labels = np.arange(count) % classes
+    inputs = np.random.default_rng(seed).normal(size=(count, 6)) + 2.5 * np.eye(6)[labels]
+    return Examples(inputs.astype(np.float32), labels, classes, np.ones(count))
+
+
+def agedr(run, epochs=3):
+    settings = changed("train", epochs=epochs, batch_size=16, lr_vae=0.001, lr_classifier=0.002)
+    return fit_agedr(spectrograms(48), settings, run)
+
+
+def test_the_same_seed_gives_the_same_model():
+    first, again, other = (agedr(Run(seed=seed))[2] for seed in (1, 1, 2))
+    assert first == again != other
+
+
+@pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=needs_gpu)])
+@pytest.mark.parametrize("bf16", [False, True])
+def test_agedr_learns_and_its_loss_follows_float32_on_the_cpu(device, bf16):
+    standardise, model, history = agedr(Run(device, bf16), epochs=15)
+    held_out = spectrograms(40, seed=1)
+    logits = infer(
+        nn.Sequential(standardise, model.encoder, model.classifiers[0]), held_out.inputs, device
+    )
+    assert ranking_quality(logits[:, 1:] - logits[:, :1], held_out) > 0.9
+    assert history[-1]["vae"] == pytest.approx(agedr(Run(), epochs=15)[2][-1]["vae"], rel=0.05)
+
+
+def test_an_interrupted_fit_resumes_with_the_numbers_of_an_unbroken_one(tmp_path, monkeypatch):
+    monkeypatch.setattr(loop, "CHECKPOINT_EVERY_S", 0)
+    epochs_run = []
+
+    def interrupting(epochs):
+        for epoch in epochs:
+            epochs_run.append(epoch)
+            if epochs_run == [0, 1, 2]:
+                raise KeyboardInterrupt
+            yield epoch
+
+    run = Run(checkpoint=tmp_path / "fit", progress=interrupting)
+    with pytest.raises(KeyboardInterrupt):
+        agedr(run, epochs=4)
+    (_, resumed, history), (_, unbroken, expected) = agedr(run, epochs=4), agedr(Run(), epochs=4)
+    assert epochs_run == [0, 1, 2, 2, 3]
+    assert history == expected
+    torch.testing.assert_close(resumed.state_dict(), unbroken.state_dict(), rtol=0, atol=0)
+
+
+def fit_line(terms, weights, schedule, quality=None):
+    line = nn.Linear(1, 1)
+    optimiser = adam([{"params": line.parameters()}])
+    watch = quality and (lambda: quality(line))
+    return line, train(
+        line, optimiser, lambda rows: terms(line, rows), weights, schedule, Run(), watch
+    )
+
+
+def test_a_loss_that_is_not_finite_is_named():
+    def terms(line, _):
+        return {"fine": torch.tensor(1.0), "broken": line.bias.sum() / 0, "total": line.bias.sum()}
+
+    with pytest.raises(UserError, match="'broken' stopped being finite in epoch 1"):
+        fit_line(terms, np.ones(4), Schedule(3, 2, 2))
+
+
+def test_items_are_drawn_by_weight():
+    drawn = []
+
+    def terms(line, rows):
+        drawn.extend(rows.tolist())
+        return {"total": line.bias.sum()}
+
+    fit_line(terms, np.array([1.0, 0, 4, 3]), Schedule(1, 4, 4))
+    assert np.bincount(drawn).tolist() == [2, 0, 8, 6]
+
+
+def test_early_stopping_keeps_the_best_epoch():
+    biases = []
+
+    def quality(line):
+        biases.append(line.bias.item())
+        return [0.5, 0.9, 0.6, 0.7, 1.0][len(biases) - 1]
+
+    schedule = Schedule(5, 2, 1, patience=2)
+    line, history = fit_line(
+        lambda line, _: {"total": line.bias.sum()}, np.ones(2), schedule, quality
+    )
+    assert (len(history), line.bias.item()) == (4, biases[1])
+
+
+def test_augmentation_shifts_right_and_adds_noise():
+    torch.manual_seed(0)
+    clips = torch.full((2000, 8, 16), -2.0)
+    clips[:, :, 3] = 5
+    augmented = augment(clips)
+    shifts = augmented.mean(dim=1).argmax(dim=1) - 3
+    assert (torch.bincount(shifts) / 2000).tolist() == pytest.approx([0.1] + [0.15] * 6, abs=0.03)
+    spreads = augmented[:, :, :3].std(dim=(1, 2))
+    assert (spreads > 0).float().mean().item() == pytest.approx(0.55, abs=0.04)
+    assert spreads[spreads > 0].mean().item() == pytest.approx(0.06, rel=0.05)
+
+
+def test_constant_cells_and_missing_values_stay_bounded():
+    padding = Standardise.fitted(np.full((5, 2, 2), -80, np.float16))
+    assert infer(padding, np.array([[[-80, -77], [0, np.nan]]])).tolist() == [[[0, 3], [10, 0]]]
+
+
+def test_subjects_count_equally_and_classes_can():
+    weights = subject_weights(np.array([0, 0, 0, 1]))
+    assert weights[:3].sum() == pytest.approx(weights[3])
+    examples = Examples(np.zeros((4, 1)), np.array([0, 0, 1, 0]), 2, weights).balanced()
+    assert np.bincount(examples.labels, examples.weights) == pytest.approx([2, 2])
+
+
+def test_noisy_copies_top_up_the_smaller_class():
+    examples = Examples(np.arange(9.0)[:, None], np.array([0] * 7 + [1] * 2), 2, np.ones(9))
+    copies = [examples.inputs + 0.1, examples.inputs + 0.2]
+    topped = examples.with_noisy_copies(copies, np.random.default_rng(0))
+    assert np.bincount(topped.labels).tolist() == [7, 7]
+    assert set(topped.inputs[9:, 0]) == {7.1, 8.1, 7.2, 8.2}
+
+
+def first_candidate(candidates, examples, inputs):
+    return infer(nn.Sequential(*next(candidates(examples, Run()))), inputs)[:, 0]
+
+
+def test_stored_models_equal_scikit_learns():
+    examples, new = vectors(), vectors(seed=1).inputs
+    x, y, w = examples.inputs, examples.labels, examples.weights
+    stumps = AdaBoostClassifier(
+        DecisionTreeClassifier(max_depth=1), n_estimators=200, random_state=0
+    )
+    shares = RandomForestClassifier(300, random_state=0).fit(x, y, w).predict_proba(new)
+    densities = [
+        GaussianMixture(covariance_type="diag", reg_covar=0.1).fit(x[y == label]).score_samples(new)
+        for label in (0, 1)
+    ]
+    expected = {
+        classical.svms: SVC(gamma=0.25 / 6).fit(x, y).decision_function(new),
+        classical.forests: shares[:, 1] - shares[:, 0],
+        classical.boosted_trees: stumps.set_params(learning_rate=0.5)
+        .fit(x, y)
+        .decision_function(new)
+        / 2,
+        classical.mixtures: (densities[1] - densities[0]) / 6,
+    }
+    for candidates, margins in expected.items():
+        assert first_candidate(candidates, examples, new) == pytest.approx(margins, abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    "name", ["svms", "mixtures", "boosted_trees", "forests", "auto_associators", "linear_probes"]
+)
+def test_classical_models_learn_three_classes(name):
+    examples, tuning, test = (vectors(classes=3, seed=seed) for seed in range(3))
+    settings = changed("baselines").classical
+    scorer = classical.fit_classical(getattr(classical, name), examples, tuning, settings, Run())
+    assert ranking_quality(infer(scorer, test.inputs), test) > 0.85
+
+
+def test_a_large_svm_is_fitted_on_a_sample_that_keeps_the_rare_class(monkeypatch):
+    monkeypatch.setattr(classical, "MAX_SVM_CLIPS", 40)
+    examples = vectors(2000)
+    examples = examples.take(np.flatnonzero((examples.labels == 0) | (np.arange(2000) < 30)))
+    head = classical.fit_svm_head(examples, changed("classify"), Run())
+    assert len(head[1].support) < 50
+    assert ranking_quality(infer(head, vectors(seed=1).inputs), vectors(seed=1)) > 0.85
