@@ -65,6 +65,7 @@ train:
   w3: 0.0025  # attribute alignment
   w4: 0.01  # disentanglement
   w5: 3.0  # attribute contrast, with disentangle
+  w6: 3.0  # dependence of z-beta on the attributes, with disentangle
   v1: 1.0
   v2: 1.25
   v3: 5.0

@@ -132,6 +132,7 @@ class Train(Section):
     w3: NonNegative
     w4: NonNegative
     w5: NonNegative
+    w6: NonNegative
     v1: NonNegative
     v2: NonNegative
     v3: NonNegative

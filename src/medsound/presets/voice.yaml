@@ -17,6 +17,7 @@ features.kind: profile
 train.epochs: 40
 train.beta_width: 8
 train.w4: 0.001
+train.w6: 1.0
 train.lr_vae: 0.001
 train.lr_ame: 0.003
 train.lr_classifier: 0.002

@@ -54,6 +54,27 @@ def contrast_loss(means: Tensor, mapped: Gaussian, known: Tensor) -> Tensor:
     return torch.where(known, surprises, 0).mean()
 
 
+def dependence_loss(beta: Tensor, values: Tensor, labels: Tensor, *, categorical: bool) -> Tensor:
+    """The normalised HSIC of z-beta's means and an attribute within the classes, from 0 to 1.
+
+    An item whose value is NaN is left out.
+    """
+    known, values = ~values.isnan(), values.nan_to_num()
+    peers = ((labels[:, None] == labels) & known[:, None] & known).float()
+    centring = torch.diag(known.float()) - peers / peers.sum(dim=1, keepdim=True).clamp(min=1)
+    residual = centring @ beta
+    alike = (values[:, None] == values).float() if categorical else _similarities(values[:, None])
+    close = _similarities(residual / (residual.square().mean(dim=0) + 1e-8).sqrt())
+    first, second = (centring @ (gram * peers) @ centring for gram in (close, alike))
+    return (first * second).sum() / (first.square().sum() * second.square().sum() + 1e-8).sqrt()
+
+
+def _similarities(points: Tensor) -> Tensor:
+    """A Gaussian kernel as wide as the points' mean squared distance."""
+    distances = (points[:, None] - points).square().sum(dim=2)
+    return torch.exp(-distances / (distances.detach().mean() + 1e-8))
+
+
 def disentanglement_loss(
     alpha: Gaussian, beta: Gaussian, mean_squared_error: Tensor, v1: float, v2: float, v3: float
 ) -> Tensor:

@@ -6,6 +6,7 @@ from torch import Tensor, nn
 from medsound.models.agedr.losses import (
     alignment_loss,
     contrast_loss,
+    dependence_loss,
     disentanglement_loss,
     focal_loss,
     vae_loss,
@@ -22,7 +23,7 @@ class Agedr(nn.Module):
         self, shape: list[int], classes: int, categories: list[int | None], settings: Train
     ) -> None:
         super().__init__()
-        self.settings = settings
+        self.settings, self.categories = settings, categories
         self.beta, *self.blocks = settings.blocks.values()
         width = [self.beta, *self.blocks][-1].stop
         self.encoder, self.decoder = autoencoder(shape, width)
@@ -62,5 +63,10 @@ class Agedr(nn.Module):
         if w.disentangle:
             contrasts = (contrast_loss(own.mean, mapped, known) for own, mapped, known in pairs)
             terms["contrast"] = (w.w5, sum(contrasts, zero))
+            dependences = (
+                dependence_loss(beta.mean, values, labels, categorical=count is not None)
+                for values, count in zip(attributes.T, self.categories, strict=True)
+            )
+            terms["dependence"] = (w.w6, sum(dependences, zero))
             terms["cls_beta"] = (w.w1, focal_loss(self.classifiers[1](beta.mean), labels))
         return terms
