@@ -46,6 +46,9 @@ features:
   encoder:
     name: openai/whisper-tiny  # a hub id or a folder
     layers: null
+  wav2vec2:
+    name: facebook/wav2vec2-base-960h
+    layers: 3
 
 split:
   by: subject  # segment is the paper's protocol, and leaks
@@ -82,13 +85,14 @@ classify:
   svm_c: 1.0
 
 baselines:
-  # dacnn, svm, gmm, adaboost, random_forest, aann, profile, encoder, mobilenet_v2, ast, disenib, ibd_sr, ensemble
+  # dacnn, svm, gmm, adaboost, random_forest, aann, profile, encoder, wav2vec2,
+  # mobilenet_v2, ast, disenib, ibd_sr, ensemble
   models: []
   ensemble: null  # its members; null is agedr_nn and every baseline
   noise: {snr_db: 30, copies: 2}
   classical: {imbalance: weights, pca_variance: 0.99}
   encoder: {imbalance: weights, pca_variance: 0.99}
-  dacnn: {imbalance: noise, epochs: 25, patience: 8, batch_size: 50, lr: 0.0005, weight_decay: 0.0001}
+  dacnn: {imbalance: noise, epochs: 20, patience: 6, batch_size: 50, lr: 0.0005, weight_decay: 0.0001}
   mobilenet_v2: {imbalance: weights, epochs: 15, patience: 5, batch_size: 32, lr: 0.001, weight_decay: 0.0001, pretrained: null}
   ast: {imbalance: weights, epochs: 20, patience: 6, batch_size: 32, lr: 0.0003, weight_decay: 0.0001, pretrained: null}
   disenib: {imbalance: weights, epochs: 20, patience: 6, batch_size: 64, lr: 0.0005, weight_decay: 0}

@@ -29,7 +29,7 @@ from medsound.training.networks import fit_agedr, fit_network
 
 PARAMS = yaml.safe_load((Path(__file__).parents[1] / "params.yaml").read_text())
 FITS = 6  # five folds and the final model
-ROUNDS = 1
+ROUNDS = 3
 # clip shape, clips, epochs on a CPU
 WORK = {"agedr": ((128, 64), 640, 8), "dacnn": ((513, 250), 200, 3)}
 GPU_EPOCH_FACTOR = 20
@@ -43,7 +43,9 @@ def fit(model: str, way: str, run: Run, epochs: int) -> float:
     attributes = rng.integers(3, size=(count, 2)).astype(np.float32)
     examples = Examples(clips.astype(np.float16), labels, 2, np.ones(count), attributes, [3, 4])
     blocks = {name: Attribute(**entry) for name, entry in PARAMS["train"]["attributes"].items()}
-    train = Train(**PARAMS["train"] | {"attributes": blocks, "epochs": epochs})
+    train = Train(
+        **PARAMS["train"] | {"attributes": blocks, "epochs": epochs, "disentangle": way != "plain"}
+    )
     network = Network(**PARAMS["baselines"]["dacnn"] | {"epochs": epochs, "patience": None})
 
     started = time.perf_counter()

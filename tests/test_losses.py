@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 import torch
 from helpers import DEFAULTS, changed
+from sklearn.metrics.pairwise import rbf_kernel
 from torch import nn
 from torch.distributions import Normal, kl_divergence
 
@@ -109,3 +110,31 @@ def test_the_decoder_restores_any_shape(shape):
 def test_rearranged_layers_equal_the_stock_ones(layer, stock, size):
     maps = torch.randn(2, 4, *size)
     torch.testing.assert_close(layer(maps), stock.forward(layer, maps))
+
+
+def test_contrast_is_a_softmax_over_the_known_ame_densities():
+    means, mapped, known = torch.randn(64, 5), gaussian(), torch.rand(64) < 0.7
+    densities = normal(mapped, known).log_prob(means[known, None]).sum(dim=2)
+    expected = nn.functional.cross_entropy(densities, torch.arange(len(densities)), reduction="sum")
+    torch.testing.assert_close(losses.contrast_loss(means, mapped, known), expected / 64)
+    assert losses.contrast_loss(means, mapped, torch.zeros(64, dtype=torch.bool)) == 0
+
+
+def test_dependence_is_the_cosine_of_centred_kernels():
+    beta, values = torch.randn(30, 3), torch.randint(3, (30,)).float()
+    scaled = ((beta - beta.mean(0)) / beta.std(0, correction=0)).numpy()
+    centring = np.eye(30) - 1 / 30
+    first = centring @ rbf_kernel(scaled, gamma=1 / 6) @ centring  # the mean squared distance is 6
+    second = centring @ np.equal.outer(values.numpy(), values.numpy()) @ centring
+    expected = np.trace(first @ second) / np.linalg.norm(first) / np.linalg.norm(second)
+    found = losses.dependence_loss(beta, values, torch.zeros(30), categorical=True)
+    assert found.item() == pytest.approx(expected, rel=1e-4)
+
+
+def test_dependence_overlooks_what_the_class_explains():
+    labels = torch.arange(200) % 2
+    age = torch.randn(200) + 4 * labels
+    disease, both = (torch.randn(200, 2) * 0.3 + signal[:, None] for signal in (labels, age))
+    found = [losses.dependence_loss(z, age, labels, categorical=False) for z in (disease, both)]
+    assert found[0] < 0.1 < 0.5 < found[1]
+    assert losses.dependence_loss(both, age * torch.nan, labels, categorical=False) == 0

@@ -27,6 +27,7 @@ BASELINES = {
     "aann": Baseline("acoustic", "classical", "training.classical:auto_associators", "voice"),
     "profile": Baseline("profile", "classical", "training.classical:svms", "voice"),
     "encoder": Baseline("encoder", "encoder", "training.classical:linear_probes", "pretrained"),
+    "wav2vec2": Baseline("wav2vec2", "encoder", "training.classical:linear_probes", "pretrained"),
     "mobilenet_v2": Baseline("logmel", "mobilenet_v2", "models.stock:MobileNet", "pretrained"),
     "ast": Baseline("logmel", "ast", "models.stock:Ast", "pretrained"),
     "disenib": Baseline("logmel", "disenib", "models.disenib:DisenIb"),
@@ -42,6 +43,7 @@ FEATURES = {
     "acoustic": "features.acoustic:AcousticExtractor",
     "profile": "features.profile:ProfileExtractor",
     "encoder": "features.encoder:EncoderExtractor",
+    "wav2vec2": "features.encoder:EncoderExtractor",
 }
 
 # Exported models name their parts by these keys, so a key and its arguments never change.

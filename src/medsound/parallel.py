@@ -1,6 +1,7 @@
 """Parallel work with a progress bar."""
 
 import sys
+import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, TypeVar
 
@@ -29,6 +30,9 @@ def map_parallel(
         results: Iterable[Result] = map(function, items)
     else:
         import joblib
+
+        # joblib renews a worker whose memory has grown, as a fit's does. No work is lost.
+        warnings.filterwarnings("ignore", "A worker stopped while some jobs were given")
 
         workers = joblib.Parallel(
             min(jobs or joblib.cpu_count(), len(items)), return_as="generator"

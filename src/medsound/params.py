@@ -15,6 +15,12 @@ from medsound.settings import Params
 class _TextLoader(yaml.SafeLoader):
     """Leaves every scalar but null as text for pydantic, so `007`, `no` and `1e-05` survive."""
 
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        keys = [key.value for key, _ in node.value]
+        if repeated := [key for key in keys if keys.count(key) > 1]:
+            raise UserError(f"params.yaml: '{repeated[0]}' is given twice.")
+        return super().construct_mapping(node, deep)
+
 
 _TextLoader.yaml_implicit_resolvers = {
     first: [(tag, pattern) for tag, pattern in resolvers if tag.endswith(":null")]

@@ -101,6 +101,7 @@ class Features(Section):
     kind: Literal["logmel", "profile"]
     logmel: LogMel
     encoder: Encoder
+    wav2vec2: Encoder
 
 
 @dataclass(frozen=True)

@@ -31,9 +31,7 @@ class EncoderExtractor(Extractor):
             self.frontend = transformers.AutoFeatureExtractor.from_pretrained(source)
             self.network = _load(source, settings["layers"], saved_by_us=folder is not None)
         except (OSError, ValueError) as error:
-            raise UserError(
-                f"features.encoder.name: '{source}' cannot be loaded: {error}"
-            ) from None
+            raise UserError(f"The encoder '{source}' cannot be loaded: {error}") from None
 
     @torch.inference_mode()
     def __call__(self, clips: list[Clip]) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 from itertools import pairwise
 
+import torch
 from torch import Tensor, nn
 
 from medsound.models.parts import Classifier, as_images
@@ -12,7 +13,7 @@ DENSE = (128, 64)  # the paper gives no widths
 
 
 class Dacnn(Classifier):
-    augment = False  # its only augmentation is noise on the waveforms
+    augment = False
 
     def __init__(self, shape: list[int], classes: int) -> None:
         super().__init__(shape=shape, classes=classes)
@@ -32,3 +33,8 @@ class Dacnn(Classifier):
 
     def forward(self, clips: Tensor) -> Tensor:
         return self.dense(self.stacks(as_images(clips)).flatten(1))
+
+    def losses(self, clips: Tensor, labels: Tensor, attribute: Tensor) -> dict[str, Tensor]:
+        """Batches are rotated in time, or the dense layers learn each training clip by heart."""
+        frames = int(torch.randint(clips.shape[2], ()))
+        return super().losses(clips.roll(frames, dims=2), labels, attribute)

@@ -24,6 +24,6 @@ train.lr_classifier: 0.002
 train.attributes:
   sex: {column: sex, kind: categorical, width: 4}
   age: {column: age, kind: continuous, width: 4}
-baselines.models: [dacnn, svm, profile, encoder, ensemble]
+baselines.models: [dacnn, svm, profile, encoder, wav2vec2, ensemble]
 baselines.ibd_sr.attribute: sex
 evaluate.primary: ensemble

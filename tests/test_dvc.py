@@ -1,0 +1,135 @@
+"""The real commands, on real studies."""
+
+import json
+import re
+import shutil
+
+import pytest
+from helpers import QUICK, ROOT, artifact, command, cough, encode, metrics, write_corpus
+
+AFTER_PRETRAIN = {"pretrain", "classify", "evaluate", "analyze", "export", "report"}
+
+
+def dvc(study, *arguments, **options):
+    return command("dvc", *arguments, cwd=study, **options)
+
+
+def stages_run(done):
+    return set(re.findall(r"Running stage '(.+)'", done.stdout)) - {"scan"}
+
+
+def commit(study):
+    command("git", "add", "-A", cwd=study)
+    command("git", "commit", "-m", "Baseline", cwd=study)
+
+
+@pytest.fixture(scope="module")
+def finished(tmp_path_factory):
+    """A study with spaces in its path and its data inside it, by a user with no git identity."""
+    study = tmp_path_factory.mktemp("dvc") / "my study"
+    write_corpus(study / "my data", 20)
+    overrides = [f"--set={setting}" for setting in (*QUICK, "jobs=1")]
+    table = study / "my data/recordings.csv"
+    nobody = {"GIT_CONFIG_GLOBAL": "/dev/null", "GIT_CONFIG_SYSTEM": "/dev/null"}
+    command("medsound", "init", study, "--preset", "cough", "--data", table, *overrides, **nobody)
+    assert "git commit" in dvc(study, "repro", **nobody).stdout
+    commit(study)
+    return study
+
+
+@pytest.fixture
+def own(finished, tmp_path):
+    return shutil.copytree(finished, tmp_path / "my copy")
+
+
+def test_a_second_run_redoes_nothing_even_in_a_copy(own):
+    (own / "my data/audio/0.wav").touch()
+    assert stages_run(dvc(own, "repro")) == set()
+    assert command("git", "status", "--porcelain", cwd=own).stdout == ""
+
+
+def test_a_changed_file_is_noticed_and_only_it_is_decoded(own):
+    decoded = set((own / ".cache/segments").glob("*/*"))
+    encode(own / "my data/audio/0.wav", 0 * cough(0))
+    assert {"segment", "split"} <= stages_run(dvc(own, "repro", "split"))
+    assert artifact(own, "split/exclusions.csv")["reason"].tolist() == ["silent"]
+    assert len(set((own / ".cache/segments").glob("*/*")) - decoded) == 1
+
+
+def test_an_experiment_reruns_pretrain_and_what_follows(own):
+    assert stages_run(dvc(own, "exp", "run", "-S", "train.w4=0.02")) == AFTER_PRETRAIN
+    changes = json.loads(dvc(own, "metrics", "diff", "--json").stdout)
+    assert changes["metrics/pretrain.json"]["loss_total"]["diff"] != 0
+    assert "metrics/segment.json" not in changes
+    dvc(own, "plots", "show")
+    assert "loss terms" in (own / "dvc_plots/index.html").read_text()
+
+
+def test_a_queued_experiment_runs_its_own_params(own):
+    dvc(own, "exp", "run", "--queue", "-S", "train.w4=0.03")
+    dvc(own, "exp", "run", "--run-all")
+    table = dvc(own, "exp", "show", "--csv", "--only-changed").stdout
+    assert "0.03" in table
+    assert "loss_total" in table
+    assert command("git", "status", "--porcelain", cwd=own).stdout == ""
+
+
+def test_adding_a_baseline_reruns_no_other_model(own):
+    first = stages_run(dvc(own, "exp", "run", "-S", "baselines.models=[svm]", "evaluate"))
+    assert first == {"baseline@svm", "evaluate"}
+    second = stages_run(dvc(own, "exp", "run", "-S", "baselines.models=[gmm,svm]", "evaluate"))
+    assert second == {"baseline@gmm", "evaluate"}
+    assert len(list((own / ".cache/features").iterdir())) == 1
+
+
+def test_the_same_seed_gives_the_same_metrics_with_any_number_of_workers(own):
+    text = (own / "params.yaml").read_text()
+    (own / "params.yaml").write_text(text.replace("jobs: 1", "jobs: 2"))
+    shutil.rmtree(own / ".cache")
+    assert "pretrain" in stages_run(dvc(own, "repro", "--force"))
+    assert command("git", "status", "--porcelain", cwd=own).stdout == " M params.yaml\n"
+
+
+def test_push_and_pull_restore_a_study_with_no_work_redone(own, tmp_path):
+    dvc(own, "remote", "add", "--default", "store", tmp_path / "remote")
+    commit(own)
+    dvc(own, "push")
+    command("git", "clone", own, clone := tmp_path / "clone")
+    shutil.copytree(own / "my data", clone / "my data")
+    dvc(clone, "pull")
+    assert stages_run(dvc(clone, "repro")) == set()
+    assert (clone / "artifacts/report/index.html").exists()
+
+
+def test_git_holds_no_audio_id_or_row_of_a_person(finished):
+    names = command("git", "ls-files", cwd=finished).stdout.splitlines()
+    assert "metrics/classification.json" in names
+    assert not [name for name in names if name.startswith(("my data", "artifacts", ".cache"))]
+    history = command("git", "log", "--all", "--patch", cwd=finished).stdout
+    assert not re.search(r"person-\d|\d\.wav|NaN", history)
+
+
+def test_a_bad_param_fails_at_once_with_one_message(own):
+    done = dvc(own, "exp", "run", "-S", "train.epochs=many", check=False)
+    assert done.returncode != 0
+    assert "train.epochs: expected a valid integer" in done.stderr
+    assert "Traceback" not in done.stderr
+    assert stages_run(done) == set()
+
+
+def test_the_readmes_commands_run_the_demo_and_it_is_learned(tmp_path):
+    block = re.search(
+        r"```sh\n(medsound init demo.*?)```", (ROOT / "README.md").read_text(), re.DOTALL
+    )
+    done = command("sh", "-ec", block[1], cwd=tmp_path)
+    study = tmp_path / "demo"
+    assert "synthetic-00000" in done.stdout
+    assert metrics(study, "classification")["agedr_nn"]["auc"] > 0.8
+    for file in (study / "metrics").rglob("*.*"):
+        assert "synthetic" in file.read_text(), file
+
+    found = metrics(study, "disentanglement")
+    assert found["label"]["residual_auc"] > 0.8
+    for factor in ("cough_type", "severity"):
+        assert min(found[factor]["own_block_auc"], found[factor]["kmeans_accuracy"]) > 0.9
+        assert found[factor]["residual_auc"] < 0.7

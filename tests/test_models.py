@@ -1,0 +1,187 @@
+"""Every registered model, through the pipeline: it leaks nothing, and its export scores alike."""
+
+import shutil
+
+import numpy as np
+import pandas as pd
+import pytest
+import torch
+import transformers
+from helpers import artifact, changed, cough, encode, metrics, new_study, run_stages, set_param
+
+from medsound import load_model
+from medsound.audio.pad import Clip
+from medsound.catalogue import AGEDR_HEADS, BASELINES
+from medsound.errors import UserError
+from medsound.features.extractor import load_extractor, make_extractor
+from medsound.models import stock
+from medsound.settings import StockNetwork
+
+MODELS = [*BASELINES, "svm_noise", "ensemble"]
+NETWORKS = ["dacnn", "mobilenet_v2", "ast", "disenib", "ibd_sr"]
+
+
+@pytest.fixture(scope="module")
+def encoders(tmp_path_factory):
+    """Small, untrained encoders in folders, so that the tests download nothing."""
+    folder = tmp_path_factory.mktemp("encoders")
+    torch.manual_seed(0)
+    sizes = {"layers": 2, "attention_heads": 2, "ffn_dim": 16}
+    halves = {f"{half}_{key}": sizes[key] for half in ("encoder", "decoder") for key in sizes}
+    transformers.WhisperModel(transformers.WhisperConfig(d_model=16, **halves)).save_pretrained(
+        folder / "whisper"
+    )
+    transformers.WhisperFeatureExtractor().save_pretrained(folder / "whisper")
+    config = transformers.Wav2Vec2Config(
+        hidden_size=16,
+        num_hidden_layers=2,
+        num_attention_heads=2,
+        intermediate_size=16,
+        conv_dim=[8] * 7,
+    )
+    transformers.Wav2Vec2Model(config).save_pretrained(folder / "wav2vec2")
+    transformers.Wav2Vec2FeatureExtractor().save_pretrained(folder / "wav2vec2")
+    return folder
+
+
+@pytest.fixture(scope="module")
+def table(tmp_path_factory, corpus):
+    rows = pd.read_csv(corpus)[:24]
+    rows = rows.assign(
+        path=[corpus.parent / path for path in rows["path"]], fold=["test"] * 8 + ["train"] * 16
+    )
+    rows.loc[8:11, "label"] = "healthy"  # so that the classes need balancing
+    path = tmp_path_factory.mktemp("table") / "recordings.csv"
+    rows.to_csv(path, index=False)
+    return path
+
+
+@pytest.fixture(scope="module")
+def everything(tmp_path_factory, table, encoders):
+    overrides = [
+        f"baselines.models=[{','.join(MODELS)}]",
+        f"features.encoder.name={encoders / 'whisper'}",
+        "jobs=1",
+    ]
+    overrides += [f"features.wav2vec2.name={encoders / 'wav2vec2'}"]
+    overrides += [
+        f"baselines.{name}.{key}" for name in NETWORKS for key in ("epochs=1", "batch_size=16")
+    ]
+    return run_stages(new_study(tmp_path_factory.mktemp("everything"), "cough", table, *overrides))
+
+
+def test_the_test_subjects_labels_and_attributes_change_no_score(tmp_path, everything, table):
+    rows = pd.read_csv(table)
+    tested = rows["fold"] == "test"
+    rows.loc[tested, "label"] = rows["label"][tested].to_numpy()[::-1]
+    rows.loc[tested, "cough_type"] = ["barking", "", *["wet"] * 6]
+    rows.to_csv(tmp_path / "recordings.csv", index=False)
+    other = shutil.copytree(everything, tmp_path / "study")
+    for stale in ("artifacts", ".cache/features"):
+        shutil.rmtree(other / stale)
+    set_param(other, "data.path", str(tmp_path / "recordings.csv"))
+    run_stages(other, last="evaluate")
+
+    before, after = (artifact(study, "evaluate/predictions.csv") for study in (everything, other))
+    assert set(before["model"]) == {*AGEDR_HEADS, *MODELS, "covariates"}
+    assert (before["label"] != after["label"]).all()
+    pd.testing.assert_frame_equal(
+        *(found.drop(columns="label") for found in (before, after)), check_exact=True
+    )
+
+
+@pytest.mark.parametrize("name", [*AGEDR_HEADS, *MODELS])
+def test_the_export_scores_as_the_final_model_did(everything, name):
+    expected = artifact(everything, "evaluate/final_fit.csv").query("model == @name")[:5]
+    folder = everything / "artifacts/export" / name
+    found = load_model(folder).predict(expected["recording"])
+    assert found["score"].tolist() == pytest.approx(expected["score"].tolist(), abs=2e-4)
+    assert {file.suffix for file in folder.rglob("*.*")} <= {".json", ".safetensors", ".npy"}
+
+
+def test_random_labels_stay_at_chance_by_subject_and_are_inflated_by_segment(tmp_path):
+    rng, rows = np.random.default_rng(0), []
+    for subject, label in enumerate(rng.permutation(["healthy", "ill"] * 20)):
+        sound = cough(
+            subject,
+            *(rng.choice(c) for c in (["healthy", "COVID-19"], ["dry", "wet"], ["mild", "severe"])),
+        )
+        for copy in range(3):
+            near_copy = sound * rng.uniform(0.9, 1) + rng.normal(0, 1e-4, len(sound))
+            rows.append((encode(tmp_path / f"{subject}-{copy}.wav", near_copy), label, subject))
+    pd.DataFrame(rows, columns=["path", "label", "subject"]).to_csv(tmp_path / "t.csv", index=False)
+    overrides = ["classify.nn_steps=300", "split.folds=3", "jobs=1"]
+    study = run_stages(new_study(tmp_path / "study", "cough", tmp_path / "t.csv", *overrides))
+    honest = metrics(study, "classification")["agedr_nn"]
+    set_param(study, "split.by", "segment")
+    shutil.rmtree(study / "artifacts")
+    leaky = metrics(run_stages(study), "classification")["agedr_nn"]
+
+    assert honest["auc_low"] < 0.5 < honest["auc_high"] < leaky["auc_low"]
+    assert (honest["leaky"], leaky["leaky"]) == (False, True)
+    assert "segment" in artifact(study, "evaluate/predictions.csv")
+    assert "split by segment, which leaks" in (study / "artifacts/report/index.html").read_text()
+
+
+def test_a_voice_study_with_one_model_for_each_sex(tmp_path, corpus):
+    overrides = ["data.positive=COVID-19", "split.separate_by=sex", "split.holdout=0.3", "jobs=1"]
+    overrides += ["baselines.models=[svm_none]", "evaluate.primary=svm_none", "train.epochs=5"]
+    study = run_stages(new_study(tmp_path, "voice", corpus, *overrides))
+    assert len(artifact(study, "segment/segments.csv")) == 48
+    assert metrics(study, "classification")["svm_none"]["recordings"] == 16
+    assert metrics(study, "classification")["svm_none"]["auc"] > 0.8
+    assert "own_block_rho" in metrics(study, "disentanglement")["age"]
+    with pytest.raises(UserError, match=r"Choose one of: .*agedr_nn/F, .*agedr_nn/M"):
+        load_model(study / "artifacts/export/agedr_nn")
+    embedded = load_model(study / "artifacts/export/agedr_nn/F").embed(
+        corpus.parent / "audio/0.wav"
+    )
+    assert {"beta_7", "sex_3", "age_3"} < set(embedded)
+
+
+def test_three_classes_without_agedr(tmp_path, corpus):
+    rows = pd.read_csv(corpus)
+    rows.loc[(rows["label"] == "healthy") & (rows["cough_type"] == "wet"), "label"] = "bronchitis"
+    rows.assign(path=[corpus.parent / path for path in rows["path"]]).to_excel(
+        tmp_path / "t.xlsx", index=False
+    )
+    overrides = ["train.enabled=false", "baselines.models=[svm]", "evaluate.primary=svm"]
+    study = run_stages(new_study(tmp_path / "study", "cough", tmp_path / "t.xlsx", *overrides))
+    assert list(metrics(study, "classification")) == ["svm", "covariates"]
+    assert metrics(study, "classification")["svm"]["auc"] > 0.8
+    assert not list((study / "artifacts/features").iterdir())
+    scores = artifact(study, "evaluate/predictions.csv").filter(like="score_")
+    assert (scores.shape[1], scores.sum(axis=1).tolist()) == (3, pytest.approx([1] * 96))
+
+
+@pytest.mark.parametrize("name", ["whisper", "wav2vec2"])
+def test_an_encoder_is_saved_whole_and_ignores_its_batch(tmp_path, encoders, name):
+    clips = [Clip(cough(seed)[:48000], slice(None)) for seed in range(3)]
+    extractor = make_extractor("encoder", 48000, {"name": str(encoders / name), "layers": 1})
+    extractor.save(tmp_path)
+    features = extractor(clips)
+    assert features.shape == (3, 2 * 2 * 16)
+    assert load_extractor(tmp_path)(clips[:1]) == pytest.approx(features[:1], abs=1e-4)
+
+
+def test_stock_networks_take_pretrained_weights_from_a_folder(tmp_path):
+    sources = {
+        stock.Ast: transformers.ASTModel(transformers.ASTConfig(**stock.SMALL_AST)),
+        stock.MobileNet: transformers.MobileNetV2Model(
+            transformers.MobileNetV2Config(depth_multiplier=0.35)
+        ),
+    }
+    for kind, source in sources.items():
+        source.save_pretrained(tmp_path / kind.__name__)
+        settings = StockNetwork(
+            **vars(changed("baselines").dacnn), pretrained=str(tmp_path / kind.__name__)
+        )
+        network = kind.create([128, 64], 2, settings, 0)
+        assert network(torch.randn(3, 128, 64)).shape == (3, 2)
+        ours, theirs = (
+            max(body.parameters(), key=lambda w: (w.ndim == 4, w.numel()))
+            for body in (network.body, source)
+        )
+        assert torch.equal(ours, theirs)
+    with pytest.raises(UserError, match="it is a mobilenet_v2 model"):
+        stock.Ast.create([128, 64], 2, settings, 0)
