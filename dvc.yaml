@@ -124,7 +124,7 @@ stages:
       - artifacts/baselines
       - artifacts/evaluate
       - metrics/classification.json
-    params: [segment, pad, train.enabled, baselines.models]
+    params: [data.source, segment, pad, train.enabled, baselines.models]
     outs: [artifacts/export]
 
   report:

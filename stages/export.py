@@ -18,6 +18,9 @@ def run(stage: Stage) -> None:
     train = read_json(paths.PRETRAIN / "train.json")
     digests = cohort.quality[["audio_digest", "file_digest"]].to_numpy()
 
+    # COUGHVID's own cough detector filtered the study, and new recordings come without it.
+    checks_coughs = params.segment.require_cough or params.data.source == "coughvid"
+
     for model, members in members_of(params).items():
         blocks = {}
         if model in AGEDR_HEADS:
@@ -29,7 +32,7 @@ def run(stage: Stage) -> None:
                 "group": fit.group,
                 **cohort.marks,
                 "classes": cohort.classes,
-                "segment": asdict(params.segment),
+                "segment": asdict(params.segment) | {"require_cough": checks_coughs},
                 "pad": asdict(params.pad),
                 "blocks": blocks,
                 "calibration": calibrations[model][fit.name],

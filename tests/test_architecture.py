@@ -31,9 +31,19 @@ def test_no_package_imports_a_higher_one():
 
 
 def test_the_training_loop_needs_only_torch_and_numpy():
-    blocked = (
-        ["pandas", "sklearn", "scipy", "pydantic", "librosa", "av", "dvc", "yaml", "joblib", "safetensors", "matplotlib"]
-    )
+    blocked = [
+        "pandas",
+        "sklearn",
+        "scipy",
+        "pydantic",
+        "librosa",
+        "av",
+        "dvc",
+        "yaml",
+        "joblib",
+        "safetensors",
+        "matplotlib",
+    ]
     modules = "medsound.training.networks, medsound.models.dacnn, medsound.models.ibd_sr"
     command(
         sys.executable,

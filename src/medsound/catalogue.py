@@ -59,7 +59,7 @@ PARTS = {
     "AutoAssociators": "models.classical",
     "ConvEncoder": "models.agedr.network",
     "LinearEncoder": "models.agedr.network",
-    "MatchCategories": "models.agedr.erasure",
+    "GroupMaps": "models.agedr.erasure",
     "Dacnn": "models.dacnn",
     "MobileNet": "models.stock",
     "Ast": "models.stock",

@@ -10,6 +10,8 @@ import yaml
 from medsound import __version__
 from medsound.catalogue import ENSEMBLE, FEATURES, baseline
 from medsound.errors import UserError
+from medsound.files import value_digest
+from medsound.pipeline.code import code_digest
 from medsound.settings import Params
 
 STUDY_FORMAT = 1
@@ -54,8 +56,22 @@ def model_params(model: str, params: Params) -> list[str]:
     return keys
 
 
-def model_code(model: str) -> list[str]:
-    return [] if model == ENSEMBLE else [baseline(model).code, FEATURES[baseline(model).features]]
+def fingerprint(stage: str, model: str, params: Params, declared: Declaration) -> str:
+    """Of a stage's code and, where `is_pinned`, its params."""
+    references = [FEATURES[params.features.kind]] if stage == "features" else []
+    if model and model != ENSEMBLE:
+        references = [baseline(model).code, FEATURES[baseline(model).features]]
+    keys = (model_params(model, params) if model else declared.params) if is_pinned(stage) else []
+    return value_digest(code_digest(stage, references), [lookup(params, key) for key in keys])
+
+
+def fingerprint_name(stage: str, model: str) -> str:
+    return f"{stage}-{model}" if model else stage
+
+
+def is_pinned(stage: str) -> bool:
+    """These stages must see the params that `scan` saw, or they would mislabel a result."""
+    return stage in ("baseline", "export", "report")
 
 
 def lookup(params: Params, key: str) -> Any:

@@ -15,6 +15,9 @@ from medsound.params import load_params
 from medsound.pipeline import paths
 from medsound.pipeline.code import stage_script
 from medsound.pipeline.declarations import (
+    fingerprint,
+    fingerprint_name,
+    is_pinned,
     lookup,
     model_params,
     only,
@@ -40,6 +43,10 @@ class Stage:
 def run_stage(name: str, model: str = "") -> None:
     params = load_params(paths.PARAMS)
     declared = read_declarations(model)[name]
+    if is_pinned(name):
+        scanned = (paths.SCAN / "code" / fingerprint_name(name, model)).read_text()
+        if scanned != fingerprint(name, model, params, declared):
+            raise UserError("The params or code changed since this run began. Run `dvc repro`.")
     keys = declared.params + (model_params(model, params) if model else [])
     values = [lookup(params, key) for key in keys]
     visible = params if name == "scan" else only(params, [*keys, *WORKER_PARAMS])
@@ -79,4 +86,7 @@ def _workers(cluster: str | None) -> Iterator[None]:
     except (OSError, ValueError) as error:
         raise UserError(f"cluster: no Dask scheduler answers at {cluster}: {error}") from None
     with client, joblib.parallel_config(backend="dask"):
+        if any(threads > 1 for threads in client.nthreads().values()):
+            # Fits in one process would share torch's random state, and differ from run to run.
+            raise UserError("cluster: start the Dask workers with --nthreads 1.")
         yield

@@ -1,11 +1,11 @@
 """The checks and fingerprints that open every run."""
 
-from medsound.catalogue import ENSEMBLE, FEATURES, baseline, require_extra
+from medsound.catalogue import ENSEMBLE, baseline, require_extra
 from medsound.corpus.layout import audio_paths, table_path
 from medsound.files import file_digest, read_json, value_digest, write_json
 from medsound.pipeline import paths
 from medsound.pipeline.code import code_digest
-from medsound.pipeline.declarations import lookup, model_code, model_params, read_declarations
+from medsound.pipeline.declarations import fingerprint, fingerprint_name, read_declarations
 from medsound.pipeline.digests import file_digests
 from medsound.settings import Params
 
@@ -19,15 +19,14 @@ def check_extras(params: Params) -> None:
 
 
 def code_fingerprints(params: Params) -> dict[str, str]:
-    """One for each stage, and one for each baseline that covers its params too."""
-    used = {"features": [FEATURES[params.features.kind]]}
-    stages = [name for name in read_declarations() if name not in ("scan", "baseline")]
-    fingerprints = {name: code_digest(name, used.get(name, [])) for name in stages}
-    for model in params.baselines.models:
-        values = [lookup(params, key) for key in model_params(model, params)]
-        code = code_digest("baseline", model_code(model))
-        fingerprints[f"baseline-{model}"] = value_digest(code, values)
-    return fingerprints
+    """One for each stage and each baseline, by the name of its file."""
+    declarations = read_declarations()
+    runs = [(name, "") for name in declarations if name not in ("scan", "baseline")]
+    runs += [("baseline", model) for model in params.baselines.models]
+    return {
+        fingerprint_name(name, model): fingerprint(name, model, params, declarations[name])
+        for name, model in runs
+    }
 
 
 def data_fingerprints(params: Params) -> dict[str, str]:

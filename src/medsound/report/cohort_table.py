@@ -12,7 +12,7 @@ MIN_NAMED_SUBJECTS = 5  # a rarer value could identify someone
 QUALITY = {
     "duration_s": ("Length (s)", 1),
     "level_db": ("Loudest level (dBFS)", 1),
-    "noise_db": ("Noise floor (dBFS)", 1),
+    "noise_db": ("Quietest tenth (dBFS)", 1),
     "clipped_share": ("Clipped samples (%)", 100),
 }
 

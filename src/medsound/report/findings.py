@@ -124,7 +124,7 @@ def _matched(audit: Figures, figures: Figures, baseline: Figures) -> Finding:
             "The table gives nothing to match on.",
             "Add columns such as age, sex or site to data.covariates to test for confounding.",
         )
-    on = listing([f"{n} within {t:g}" if t else n for n, t in audit["matched_on"].items()])
+    on = listing([_within(name, limit) for name, limit in audit["matched_on"].items()])
     if "matched_auc" not in figures:
         detail = f"Only {audit['matched_subjects']} subjects have a match on {on}."
         return Finding("neutral", "Too few subjects match for a matched AUC.", detail)
@@ -136,6 +136,10 @@ def _matched(audit: Figures, figures: Figures, baseline: Figures) -> Finding:
     if figures["matched_auc_low"] > 0.5:
         return Finding("good", f"Matched on {on}, audio still beats chance.", detail)
     return Finding("warning", f"Matched on {on}, audio is not shown to beat chance.", detail)
+
+
+def _within(name: str, limit: float) -> str:
+    return f"{name} within {limit:g}{' years' if name == 'age' else ''}" if limit else name
 
 
 def _gaps(subgroups: Figures) -> Iterator[Finding]:

@@ -1,7 +1,7 @@
 """Closed-form removal of the attributes from z-beta, after training.
 
-Both steps are fitted within each class, so an attribute that goes with the disease does not take
-the disease with it. Neither needs the attribute or the class of a new recording.
+Every step is fitted within the classes, so an attribute that goes with the disease does not take
+the disease with it. None needs the attributes or the class of a new recording.
 """
 
 import numpy as np
@@ -10,23 +10,26 @@ from torch import Tensor, nn
 
 from medsound.models.parts import Affine, Part
 
-SHRINKAGE = 20  # in clips: the pull of a category's covariance towards the common one
-MIN_CATEGORY_CLIPS = 20
+MIN_CATEGORY_CLIPS, MIN_CELL_CLIPS = 20, 10
+SHRINKAGE = 10  # in clips: the covariance of a category this small is half corrected
+FLOOR = 0.01  # of the common variance: no direction is stretched more than tenfold
+
+Groups = list[np.ndarray]  # a mask of rows for each group
 
 
-class MatchCategories(Part):
-    """Gives z-beta the same mean and covariance in each category, which its block tells."""
+class GroupMaps(Part):
+    """Recognises a latent's group, and takes its z-beta through that group's affine map."""
 
-    def __init__(self, width: int, beta: int, categories: int) -> None:
-        super().__init__(width=width, beta=beta, categories=categories)
-        self.recognise = Affine(width, categories)
-        self.maps = nn.Buffer(torch.zeros(categories, beta, beta))
-        self.shifts = nn.Buffer(torch.zeros(categories, beta))
+    def __init__(self, width: int, beta: int, groups: int) -> None:
+        super().__init__(width=width, beta=beta, groups=groups)
+        self.recognise = Affine(width, groups)
+        self.maps = nn.Buffer(torch.eye(beta).repeat(groups, 1, 1))
+        self.shifts = nn.Buffer(torch.zeros(groups, beta))
 
     def forward(self, latent: Tensor) -> Tensor:
         beta, alpha = latent.tensor_split([self.config["beta"]], dim=1)
         chances = self.recognise(latent).softmax(dim=1)
-        mapped = torch.einsum("nb,cbd->ncd", beta, self.maps) + self.shifts
+        mapped = torch.einsum("nb,gbd->ngd", beta, self.maps) + self.shifts
         return torch.cat([(chances[..., None] * mapped).sum(dim=1), alpha], dim=1)
 
 
@@ -40,65 +43,85 @@ def fit_erasure(
     """The parts to put after the encoder. `blocks` holds z-beta's and then each attribute's."""
     beta, *own_blocks = blocks
     parts: list[Part] = []
-    concepts = []
+    concepts, factors = [], [labels]
+
+    def extend(part: Part) -> np.ndarray:
+        parts.append(part)
+        return part(torch.from_numpy(latent)).numpy()
+
     for block, values, count in zip(own_blocks, attributes.T, categories, strict=True):
         if count is None:
             concepts.append(values)
-        elif len(members := _large_categories(values)) > 1:
-            parts.append(match_categories(latent, beta, block, members, labels))
-            latent = parts[-1](torch.from_numpy(latent)).numpy()
-            known = np.any(members, axis=0)
-            concepts += [np.where(known, rows, np.nan) for rows in members[1:]]
+        elif len(groups := _groups(values[:, None], MIN_CATEGORY_CLIPS)) > 1:
+            latent = extend(_match_categories(latent, beta, block, groups, labels))
+            concepts += [np.where(np.any(groups, axis=0), rows, np.nan) for rows in groups[1:]]
+            factors.append(values)
+    if len(factors) > 1 and len(cells := _groups(np.column_stack(factors), MIN_CELL_CLIPS)) > 1:
+        latent = extend(_centre_cells(latent, beta, cells, labels))
     if concepts:
-        parts.append(project_out(latent, beta, np.column_stack(concepts), labels))
+        extend(_project_out(latent, beta, np.column_stack(concepts), labels))
     return parts
 
 
-def match_categories(
-    latent: np.ndarray, beta: slice, block: slice, members: list[np.ndarray], labels: np.ndarray
-) -> MatchCategories:
-    """Transport each category's Gaussian to the common one. `members` masks each one's rows."""
-    residual = within_classes(latent[:, beta], labels)
-    common = _covariance(residual, members)
-    centre = latent[:, beta].mean(axis=0)
+def _match_categories(
+    latent: np.ndarray, beta: slice, block: slice, groups: Groups, labels: np.ndarray
+) -> GroupMaps:
+    """Give every category the same mean and covariance. Its own block tells which one it is."""
+    residual = _within_classes(latent[:, beta], labels)
+    common, centre = _covariance(residual, groups), latent[:, beta].mean(axis=0)
+    whiten, unwhiten = _power(common, -0.5), _power(common, 0.5)
     maps, shifts = [], []
-    for rows in members:
-        share = rows.sum() / (rows.sum() + SHRINKAGE)
-        own = share * _covariance(residual, [rows]) + (1 - share) * common
-        root, inverse_root = _power(own, 0.5), _power(own, -0.5)
-        maps.append(inverse_root @ _power(root @ common @ root, 0.5) @ inverse_root)
+    for rows in groups:
+        own = _covariance(residual @ whiten, [rows]) + FLOOR * np.eye(beta.stop)
+        trust = rows.sum() / (rows.sum() + SHRINKAGE)
+        maps.append(whiten @ _power(own, -trust / 2) @ unwhiten)
         shifts.append(centre - (centre + residual[rows].mean(axis=0)) @ maps[-1])
-
-    # Linear discriminant analysis on the attribute's own block.
-    means = np.array([latent[rows, block].mean(axis=0) for rows in members])
-    weight = np.zeros((len(members), latent.shape[1]))
-    weight[:, block] = means @ _power(_covariance(latent[:, block], members), -1)
-    bias = np.log([rows.sum() for rows in members]) - (weight[:, block] * means).sum(axis=1) / 2
-    part = MatchCategories(latent.shape[1], beta.stop, len(members))
-    part.recognise.holding(weight=weight, bias=bias)
-    return part.holding(maps=maps, shifts=shifts)
+    return _recognising(latent, beta, block, groups).holding(maps=maps, shifts=shifts)
 
 
-def project_out(
+def _centre_cells(latent: np.ndarray, beta: slice, cells: Groups, labels: np.ndarray) -> GroupMaps:
+    """Remove interactions: each combination of a class and categories gets its class's mean."""
+    covered = np.where(np.any(cells, axis=0)[:, None], latent[:, beta], np.nan)
+    residual = _within_classes(covered, labels)
+    shifts = [-residual[rows].mean(axis=0) for rows in cells]
+    return _recognising(latent, beta, slice(None), cells).holding(shifts=shifts)
+
+
+def _project_out(
     latent: np.ndarray, beta: slice, concepts: np.ndarray, labels: np.ndarray
 ) -> Affine:
-    """LEACE (Belrose et al., 2023): the least change that leaves z-beta uncorrelated with each of
-    the (n, k) `concepts`. NaN marks a missing value."""
-    residual = within_classes(latent[:, beta], labels)
-    covariance = _covariance(residual, [slice(None)])
-    cross = _power(covariance, -0.5) @ residual.T @ np.nan_to_num(within_classes(concepts, labels))
+    """LEACE (Belrose et al., 2023): the least change that decorrelates z-beta from `concepts`."""
+    residual = _within_classes(latent[:, beta], labels)
+    covariance = _covariance(residual, [np.full(len(latent), True)])
+    cross = _power(covariance, -0.5) @ residual.T @ np.nan_to_num(_within_classes(concepts, labels))
     # The strongest directions only, so that many attributes cannot empty z-beta.
     directions, strengths, _ = np.linalg.svd(cross, full_matrices=False)
     directions = directions[:, strengths > 1e-6 * strengths.max()][:, : beta.stop // 2]
-    projector = directions @ directions.T
-    removed = _power(covariance, 0.5) @ projector @ _power(covariance, -0.5)
+    removed = _power(covariance, 0.5) @ directions @ directions.T @ _power(covariance, -0.5)
     weight, bias = np.eye(latent.shape[1]), np.zeros(latent.shape[1])
     weight[beta, beta] -= removed
     bias[beta] = removed @ latent[:, beta].mean(axis=0)
     return Affine.of(weight, bias)
 
 
-def within_classes(values: np.ndarray, labels: np.ndarray) -> np.ndarray:
+def _recognising(latent: np.ndarray, beta: slice, columns: slice, groups: Groups) -> GroupMaps:
+    """Maps that do nothing yet, behind a linear discriminant on `columns`."""
+    means = np.array([latent[rows, columns].mean(axis=0) for rows in groups])
+    weight = np.zeros((len(groups), latent.shape[1]))
+    weight[:, columns] = means @ _power(_covariance(latent[:, columns], groups), -1)
+    bias = np.log([rows.sum() for rows in groups]) - (weight[:, columns] * means).sum(axis=1) / 2
+    part = GroupMaps(latent.shape[1], beta.stop, len(groups))
+    part.recognise.holding(weight=weight, bias=bias)
+    return part
+
+
+def _groups(codes: np.ndarray, smallest: int) -> Groups:
+    """The rows of each combination of (n, k) codes that is complete and common enough."""
+    found, counts = np.unique(codes[~np.isnan(codes).any(axis=1)], axis=0, return_counts=True)
+    return [(codes == combination).all(axis=1) for combination in found[counts >= smallest]]
+
+
+def _within_classes(values: np.ndarray, labels: np.ndarray) -> np.ndarray:
     """(n, k) values less the mean of their class; NaN stays NaN."""
     result = values.astype(float)
     for label in np.unique(labels):
@@ -107,13 +130,8 @@ def within_classes(values: np.ndarray, labels: np.ndarray) -> np.ndarray:
     return result
 
 
-def _large_categories(codes: np.ndarray) -> list[np.ndarray]:
-    values, counts = np.unique(codes[~np.isnan(codes)], return_counts=True)
-    return [codes == value for value in values[counts >= MIN_CATEGORY_CLIPS]]
-
-
-def _covariance(values: np.ndarray, groups: list) -> np.ndarray:
-    """Pooled within the groups of rows, and kept invertible."""
+def _covariance(values: np.ndarray, groups: Groups) -> np.ndarray:
+    """Pooled within the groups, and kept invertible."""
     centred = np.concatenate([values[rows] - values[rows].mean(axis=0) for rows in groups])
     covariance = centred.T @ centred / len(centred)
     return covariance + (1e-4 * covariance.diagonal().mean() + 1e-12) * np.eye(len(covariance))

@@ -1,0 +1,132 @@
+"""Runs that are killed, out of space or edited, and the cluster."""
+
+import contextlib
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import threading
+import time
+
+import pytest
+from distributed import Client, LocalCluster
+from helpers import BIN, command, metrics, new_study, run_stages, set_param
+
+from medsound.errors import UserError
+from medsound.pipeline import agedr, paths
+from medsound.pipeline.code import code_digest
+from medsound.pipeline.runner import run_stage
+
+
+@pytest.fixture
+def unfinished(tmp_path, corpus):
+    """Has the params of the `study` fixture, and so must end with its numbers."""
+    return new_study(tmp_path / "study", "cough", corpus, "train.epochs=4", "jobs=1")
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 180
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+
+
+def checkpoints(study):
+    return list(study.glob(".cache/checkpoints/*/[!.]*"))
+
+
+def test_a_run_out_of_space_and_then_killed_ends_as_an_unbroken_one(unfinished, study):
+    command("dvc", "repro", "filter", cwd=unfinished)
+    full = command("sh", "-c", "ulimit -f 400; sh stages/run segment", cwd=unfinished, check=False)
+    assert "medsound: [Errno 27]" in full.stderr
+    assert "Traceback" not in full.stderr
+
+    run = subprocess.Popen(
+        [BIN / "dvc", "repro", "pretrain"], cwd=unfinished, start_new_session=True
+    )
+    wait_for(lambda: checkpoints(unfinished))
+    os.killpg(run.pid, signal.SIGKILL)
+    run.wait()
+    assert not (unfinished / "metrics/pretrain.json").exists()
+
+    command("dvc", "repro", "pretrain", cwd=unfinished)
+    assert metrics(unfinished, "pretrain") == metrics(study, "pretrain")
+    assert not checkpoints(unfinished)
+
+
+def test_params_edited_in_a_stage_fail_it_and_its_checkpoints_serve_no_others(
+    unfinished, study, monkeypatch
+):
+    set_param(run_stages(unfinished, last="split"), "train.w4", 0.5)
+    original = agedr.fit_agedr
+
+    def editing(*arguments):
+        set_param(unfinished, "train.w4", 0.01)
+        return original(*arguments)
+
+    monkeypatch.setattr(agedr, "fit_agedr", editing)
+    with pytest.raises(UserError, match="train changed while pretrain ran"):
+        run_stages(unfinished, "pretrain", "pretrain")
+    assert len(checkpoints(unfinished)) == 3
+    run_stages(unfinished, "pretrain", "pretrain")
+    assert metrics(unfinished, "pretrain") == metrics(study, "pretrain")
+
+
+@pytest.mark.parametrize("stage", ["export", "report"])
+def test_params_edited_between_stages_label_no_old_result(tmp_path, study, stage):
+    copy = shutil.copytree(study, tmp_path / "copy")
+    set_param(copy, "pad.samples", 30000)
+    with contextlib.chdir(copy), pytest.raises(UserError, match="since this run began"):
+        run_stage(stage)
+
+
+def test_the_users_files_are_never_written_to(study, corpus):
+    files = [file for file in corpus.parent.rglob("*") if file.is_file()]
+    assert len(files) == 49
+    assert max(file.stat().st_ctime_ns for file in files) <= corpus.stat().st_ctime_ns
+
+
+def test_a_stage_depends_on_the_code_that_it_imports_and_on_the_release(tmp_path):
+    for name in ("src", "stages"):
+        shutil.copytree(paths.template() / name, tmp_path / name)
+    show = "from medsound.pipeline.code import code_digest as d; print(d('segment', []), d('pretrain', []))"
+
+    def changes(file):
+        with (tmp_path / "src/medsound" / file).open("a") as source:
+            source.write("# edited\n")
+        found = command(sys.executable, "-c", show, PYTHONPATH=str(tmp_path / "src")).stdout.split()
+        return [found[0] != code_digest("segment", []), found[1] != code_digest("pretrain", [])]
+
+    assert changes("report/page.html") == [False, False]
+    assert changes("models/agedr/losses.py") == [False, True]
+    assert changes("__init__.py") == [True, True]
+
+
+def test_a_cluster_that_loses_a_worker_gives_the_same_results(unfinished, study):
+    options = {
+        "host": "127.0.0.1",
+        "dashboard_address": None,
+        "worker_dashboard_address": "127.0.0.1:0",
+    }
+    options["scheduler_kwargs"] = {"dashboard_address": "127.0.0.1:0"}
+    with (
+        LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster,
+        Client(cluster) as client,
+    ):
+        set_param(unfinished, "jobs", 2)
+        set_param(unfinished, "cluster", cluster.scheduler_address)
+        run_stages(unfinished, last="split")
+        pids, killed = client.run(os.getpid), []
+
+        def kill_a_busy_worker():
+            wait_for(lambda: any(client.processing().values()))
+            busy = next(worker for worker, tasks in client.processing().items() if tasks)
+            os.kill(pids[busy], signal.SIGKILL)
+            killed.append(busy)
+
+        (killer := threading.Thread(target=kill_a_busy_worker)).start()
+        command("sh", "stages/run", "pretrain", cwd=unfinished)
+        killer.join()
+    assert killed
+    assert metrics(unfinished, "pretrain") == metrics(study, "pretrain")
