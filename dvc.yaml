@@ -99,11 +99,12 @@ stages:
     outs:
       - artifacts/evaluate
       - metrics/plots/roc.csv: {cache: false}
+      # These two are not DVC metrics: their many rows would drown `dvc metrics diff`.
+      - metrics/comparisons.json: {cache: false}
+      - metrics/subgroups.json: {cache: false}
     metrics:
       - metrics/classification.json: {cache: false}
       - metrics/audit.json: {cache: false}
-      - metrics/comparisons.json: {cache: false}
-      - metrics/subgroups.json: {cache: false}
 
   analyze:
     cmd: sh stages/run analyze

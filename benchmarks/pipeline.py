@@ -111,9 +111,7 @@ def main(coughvid: Path | None, scale: int | None, scratch: Path) -> None:
             plain.log_mels(file)
         theirs = (time.perf_counter() - started) / len(files)
         ours = sum(large[stage][0] for stage in TO_FEATURES) / scale
-        print(
-            f"\nFile to log-mel: {1000 * ours:.1f} ms, plain {1000 * theirs:.0f} ms: {theirs / ours:.1f}x"
-        )
+        print(f"\nFile to log-mel: {ours:.4f} s, plain {theirs:.4f} s: {theirs / ours:.1f}x")
 
 
 if __name__ == "__main__":

@@ -86,7 +86,7 @@ def train_dacnn(clips: np.ndarray, labels: np.ndarray, epochs: int, device: str)
 
 
 def log_mels(file: Path) -> list[np.ndarray]:
-    """An ffmpeg process for the file, a Python loop over its samples, a librosa call for each clip."""
+    """An ffmpeg process, a Python loop over the samples, and a librosa call for each clip."""
     import librosa  # the training benchmark runs without it
 
     command = ["ffmpeg", "-v", "quiet", "-i", file, "-ac", "1", "-ar", "22050", "-f", "f32le", "-"]

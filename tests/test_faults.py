@@ -90,7 +90,8 @@ def test_the_users_files_are_never_written_to(study, corpus):
 def test_a_stage_depends_on_the_code_that_it_imports_and_on_the_release(tmp_path):
     for name in ("src", "stages"):
         shutil.copytree(paths.template() / name, tmp_path / name)
-    show = "from medsound.pipeline.code import code_digest as d; print(d('segment', []), d('pretrain', []))"
+    show = "from medsound.pipeline.code import code_digest as digest;"
+    show += "print(digest('segment', []), digest('pretrain', []))"
 
     def changes(file):
         with (tmp_path / "src/medsound" / file).open("a") as source:

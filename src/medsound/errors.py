@@ -1,5 +1,6 @@
 """The errors that a user can mend."""
 
+import io
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -21,6 +22,8 @@ class UnusableAudio(Exception):
 @contextmanager
 def reported() -> Iterator[None]:
     """End the program with one message for a user's mistake or a failure of the system."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")  # whatever the locale
     try:
         yield
     except (UserError, OSError) as error:

@@ -2,19 +2,20 @@
 
 import re
 import unicodedata
+from collections import Counter
 
 import numpy as np
 import pandas as pd
 
 from medsound.errors import UserError
 
-MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "<na>", "?"}
+MISSING = {"", "na", "n/a", "n.a", "n.a.", "#n/a", "nan", "null", "<na>", "?"}
 MAX_NUMERIC_CODES = 5
 
 
 def tidy(text: str) -> str:
     """The text without invisible characters, and with single, plain spaces."""
-    return " ".join(re.sub("[\u200b\ufeff]", "", unicodedata.normalize("NFC", text)).split())
+    return " ".join(re.sub("[\0\u200b\ufeff]", "", unicodedata.normalize("NFKC", text)).split())
 
 
 def column_key(name: str) -> str:
@@ -23,8 +24,8 @@ def column_key(name: str) -> str:
 
 
 def category_key(text: str) -> str:
-    """Equal for spellings of one category: `Healthy ` and `healthy`, `1.0` and `1`."""
-    return re.sub(r"^(-?\d+)[.,]0{1,2}$", r"\1", tidy(text).casefold())
+    """Equal for spellings of one category: `Healthy.` and `healthy`, `1.0` and `1`."""
+    return re.sub(r"^(-?\d+)[.,]0{1,2}$", r"\1", tidy(text).casefold().removesuffix("."))
 
 
 def categories(cells: pd.Series, *, ids: bool = False) -> pd.Series:
@@ -32,18 +33,10 @@ def categories(cells: pd.Series, *, ids: bool = False) -> pd.Series:
 
     With `ids`, digits are never read as numbers.
     """
-    spelling = {"": ""}
-    result = {}
-    for cell in (
-        cells.value_counts(sort=False)
-        .sort_index()
-        .sort_values(ascending=False, kind="stable")
-        .index
-    ):
-        text = tidy(cell)
-        key = text.casefold() if ids else category_key(text)
-        if key != text.casefold():
-            text = key
+    spelling, result = {"": ""}, {}
+    for cell, _ in sorted(Counter(cells).items(), key=lambda item: item[::-1], reverse=True):
+        key = tidy(cell).casefold() if ids else category_key(cell)
+        text = key if key.isdigit() else tidy(cell)
         result[cell] = spelling.setdefault("" if key in MISSING else key, text)
     return cells.map(result).astype(str)
 

@@ -47,7 +47,7 @@ def measure(
 
 
 def matched_accuracy(clusters: np.ndarray, categories: np.ndarray) -> float:
-    """The share that agrees when clusters and categories are paired one to one, as best they can."""
+    """The share that agrees under the best one-to-one pairing of clusters and categories."""
     table = _contingency(clusters, categories)
     return float(table[linear_sum_assignment(table, maximize=True)].sum() / len(clusters))
 

@@ -32,7 +32,7 @@ PARALLEL_FROM_FILES = 100
 
 
 class Model:
-    """`card` holds the content of model.json: the classes, threshold and cross-validated figures."""
+    """`card` is model.json: the classes, threshold and cross-validated figures."""
 
     def __init__(self, folder: str | PathLike[str]) -> None:
         self.folder = Path(folder)

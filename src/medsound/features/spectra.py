@@ -10,7 +10,7 @@ SPECTRUM_BANDS = 96  # of the long-term spectrum that opens a profile
 
 
 def frames(samples: np.ndarray, window: int, hop: int) -> np.ndarray:
-    """Frames centred on every `hop`-th sample, shaped (frames, window), with zeros past the ends."""
+    """Frames centred on every `hop`-th sample, shaped (frames, window), zero past the ends."""
     return sliding_window_view(np.pad(samples, (window // 2, window - window // 2)), window)[::hop]
 
 

@@ -14,7 +14,7 @@ from medsound.pipeline import paths
 from medsound.settings import Pad
 
 CLIPS_PER_TASK = 64
-# Starting workers takes about a second, and so do this many clips. An encoder uses all cores itself.
+# This many clips take as long as starting the workers. An encoder uses all cores by itself.
 CLIPS_WORTH_WORKERS = {"logmel": 4000, "stft": 1000, "acoustic": 150, "profile": 100}
 
 

@@ -51,6 +51,8 @@ def create_study(folder: Path, preset: str, data: Path | None, overrides: list[s
         _assign(document, key, value)
     if document["data"]["source"] == "table" and not document["data"]["path"]:
         raise UserError(f"The preset '{preset}' needs your table: add --data recordings.csv.")
+    if document["data"]["source"] == "demo" and data:
+        raise UserError("The demo takes no --data. Add --preset cough, voice, coughvid or paper.")
     parse_params(_dump(document, yaml))
     notes = list(_fit_to_table(document, yaml, folder, set(chosen)))
 

@@ -149,6 +149,6 @@ def _gaps(subgroups: Figures) -> Iterator[Finding]:
             yield Finding(
                 "warning",
                 f"The primary model does not work equally well across {name}.",
-                f"Its AUC is higher for \u201c{gap['best']}\u201d than for \u201c{gap['worst']}\u201d"
-                f" by {interval(gap, 'gap')}.",
+                f"Its AUC is higher for \u201c{gap['best']}\u201d than for "
+                f"\u201c{gap['worst']}\u201d by {interval(gap, 'gap')}.",
             )

@@ -44,7 +44,7 @@ def plot_reconstructions(
 
 
 def plot_swaps(path: Path, rows: list[list[tuple[str, np.ndarray]]], marks: dict[str, Any]) -> None:
-    """A row of titled, decoded clips for each attribute; the first of each is the clip unchanged."""
+    """A row of titled, decoded clips for each attribute; the first of each is unchanged."""
     columns = max(map(len, rows))
     with canvas(path, 9, 2.3 * len(rows) + 0.2, marks) as figure:
         for number, row in enumerate(rows):

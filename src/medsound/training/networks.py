@@ -67,7 +67,7 @@ def complete_encoder(
 def refit_decoder(
     standardise: Standardise, model: Agedr, examples: Examples, latent: np.ndarray, run: Run
 ) -> None:
-    """Teach the decoder the erased latents, from which it can only take an attribute's own block."""
+    """Teach the decoder the erased latents, so that it takes each attribute from its block."""
     run, settings = replace(run, checkpoint=None), model.settings
     batch, means = _resident(examples, standardise, run, augmented=False), run.tensor(latent)
 

@@ -79,7 +79,7 @@ class ConvDecoder(nn.Module):
 
 
 class LinearEncoder(Part):
-    """The encoder for vectors. A deeper one fits its training subjects in ways that erasure misses."""
+    """The encoder for vectors. A deeper one overfits in ways that erasure misses."""
 
     def __init__(self, shape: list[int], width: int) -> None:
         super().__init__(shape=shape, width=width)
