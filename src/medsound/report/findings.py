@@ -148,7 +148,7 @@ def _gaps(subgroups: Figures) -> Iterator[Finding]:
         if gap and gap["gap_low"] > 0:
             yield Finding(
                 "warning",
-                f"The primary model does not work equally well across {name}.",
+                f"The primary model may not work equally well across {name}.",
                 f"Its AUC is higher for \u201c{gap['best']}\u201d than for "
                 f"\u201c{gap['worst']}\u201d by {interval(gap, 'gap')}.",
             )

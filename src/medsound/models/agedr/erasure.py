@@ -4,6 +4,9 @@ Every step is fitted within the classes, so an attribute that goes with the dise
 the disease with it. None needs the attributes or the class of a new recording.
 """
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 import torch
 from torch import Tensor, nn
@@ -11,6 +14,7 @@ from torch import Tensor, nn
 from medsound.models.parts import Affine, Part
 
 MIN_CATEGORY_CLIPS, MIN_CELL_CLIPS = 20, 10
+ROUNDS = 3  # matching one attribute's categories unsettles those of the others
 SHRINKAGE = 10  # in clips: the covariance of a category this small is half corrected
 FLOOR = 0.01  # of the common variance: no direction is stretched more than tenfold
 
@@ -42,24 +46,25 @@ def fit_erasure(
 ) -> list[Part]:
     """The parts to put after the encoder. `blocks` holds z-beta's and then each attribute's."""
     beta, *own_blocks = blocks
-    parts: list[Part] = []
-    concepts, factors = [], [labels]
-
-    def extend(part: Part) -> np.ndarray:
-        parts.append(part)
-        return part(torch.from_numpy(latent)).numpy()
-
+    concepts, factors, groups = [], [labels], []
     for block, values, count in zip(own_blocks, attributes.T, categories, strict=True):
         if count is None:
             concepts.append(values)
-        elif len(groups := _groups(values[:, None], MIN_CATEGORY_CLIPS)) > 1:
-            latent = extend(_match_categories(latent, beta, block, groups, labels))
-            concepts += [np.where(np.any(groups, axis=0), rows, np.nan) for rows in groups[1:]]
+        elif len(found := _groups(values[:, None], MIN_CATEGORY_CLIPS)) > 1:
+            concepts += [np.where(np.any(found, axis=0), rows, np.nan) for rows in found[1:]]
             factors.append(values)
-    if len(factors) > 1 and len(cells := _groups(np.column_stack(factors), MIN_CELL_CLIPS)) > 1:
-        latent = extend(_centre_cells(latent, beta, cells, labels))
-    if concepts:
-        extend(_project_out(latent, beta, np.column_stack(concepts), labels))
+            groups.append((block, found))
+    cells = _groups(np.column_stack(factors), MIN_CELL_CLIPS)
+
+    steps: list[Callable[..., Part]]
+    steps = [partial(_match_categories, block=block, groups=found) for block, found in groups]
+    steps += [partial(_centre_cells, cells=cells)] if groups and len(cells) > 1 else []
+    steps = steps * (ROUNDS if len(groups) > 1 else 1)
+    steps += [partial(_project_out, concepts=np.column_stack(concepts))] if concepts else []
+    parts = []
+    for step in steps:
+        parts.append(step(latent, beta, labels=labels))
+        latent = parts[-1](torch.from_numpy(latent)).numpy()
     return parts
 
 
