@@ -104,6 +104,7 @@ class Evaluation:
             "matched_subjects": self.matching.subjects,
             "alone": {name: against_best(scores) for name, scores in alone.items()},
             "table_covariates": against_best(together) if together else {},
+            "all_covariates": against_best(self.models[self.baseline][0]),
         }
 
     def _figures(self, name: str) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from medsound.catalogue import COVARIATES
 from medsound.evaluation.covariates import FILE_PROPERTIES
 
 TELLING_AUC = 0.6
+CLOSE_AUC = 0.05
 FEW_SUBJECTS = 100
 
 Figures = dict[str, Any]
@@ -52,7 +53,8 @@ def caveats(marks: Figures, has_subjects: bool) -> Iterator[Finding]:
 def findings(metrics: dict[str, Figures], primary: str, covariates: list[str]) -> Iterator[Finding]:
     figures, audit = metrics["classification"], metrics["audit"]
     yield _headline(primary, figures[primary], metrics["split"])
-    yield from _without_audio(audit, figures, covariates)
+    yield _without_audio(audit, figures, covariates)
+    yield from _confounders(audit)
     yield _added(figures[primary])
     yield _matched(audit, figures[primary], figures[COVARIATES])
     yield from _gaps(metrics["subgroups"][primary])
@@ -78,24 +80,30 @@ def _headline(primary: str, figures: Figures, split: Figures) -> Finding:
     return Finding(tone, f"{model} tells the classes apart better than chance.", detail)
 
 
-def _without_audio(audit: Figures, figures: Figures, covariates: list[str]) -> Iterator[Finding]:
-    together, best = audit["table_covariates"], audit["best_audio_model"]
-    if together:
-        names = listing(covariates)
-        subject = f"{names[0].upper()}{names[1:]} alone {'do' if len(covariates) > 1 else 'does'}"
-        detail = (
-            f"With no audio the AUC is {interval(together, 'auc')}; {best} reaches "
-            f"{figures[best]['auc']:.2f}, a difference of "
-            f"{interval(together, 'behind_best', signed=True)}."
-        )
-        if together["behind_best_low"] > 0:
-            yield Finding("good", f"{subject} worse than the best audio model.", detail)
-        elif together["behind_best_high"] < 0:
-            yield Finding("warning", f"{subject} better than the best audio model.", detail)
-        elif together["auc"] >= figures[best]["auc"] - 0.05:
-            yield Finding("warning", f"{subject} as well as the best audio model.", detail)
-        else:
-            yield Finding("warning", f"{subject} not clearly trail the best audio model.", detail)
+def _without_audio(audit: Figures, figures: Figures, covariates: list[str]) -> Finding:
+    """The table's covariates if they keep up by themselves, and else with the files' properties."""
+    names, found, best = covariates, audit["table_covariates"], audit["best_audio_model"]
+    if not found or found["behind_best_low"] > 0:
+        names, found = [*covariates, *FILE_PROPERTIES], audit["all_covariates"]
+    if found["behind_best_low"] > 0:
+        tone, verdict = "good", "worse than"
+    elif found["behind_best_high"] < 0:
+        tone, verdict = "warning", "better than"
+    else:
+        tone = "warning"
+        verdict = "as well as" if found["behind_best"] <= CLOSE_AUC else "not clearly trail"
+    subject = listing(names)
+    return Finding(
+        tone,
+        f"{subject[0].upper()}{subject[1:]} alone {'do' if len(names) > 1 else 'does'} {verdict} "
+        "the best audio model.",
+        f"With no audio the AUC is {interval(found, 'auc')}; {best} reaches "
+        f"{figures[best]['auc']:.2f}, a difference of "
+        f"{interval(found, 'behind_best', signed=True)}.",
+    )
+
+
+def _confounders(audit: Figures) -> Iterator[Finding]:
     for name, alone in audit["alone"].items():
         if alone["auc"] >= TELLING_AUC and alone["auc_low"] > 0.5:
             what = f"The {name}" if name in FILE_PROPERTIES else f"The column \u201c{name}\u201d"
@@ -133,9 +141,12 @@ def _matched(audit: Figures, figures: Figures, baseline: Figures) -> Finding:
         f"{interval(figures, 'matched_auc')}; the model without audio has "
         f"{baseline['matched_auc']:.2f}."
     )
-    if figures["matched_auc_low"] > 0.5:
-        return Finding("good", f"Matched on {on}, audio still beats chance.", detail)
-    return Finding("warning", f"Matched on {on}, audio is not shown to beat chance.", detail)
+    if figures["matched_auc_low"] <= 0.5:
+        return Finding("warning", f"Matched on {on}, audio is not shown to beat chance.", detail)
+    if baseline["matched_auc_low"] > 0.5:
+        headline = f"Matched on {on}, audio beats chance, but so does the model without audio."
+        return Finding("warning", headline, detail)
+    return Finding("good", f"Matched on {on}, audio still beats chance.", detail)
 
 
 def _within(name: str, limit: float) -> str:
