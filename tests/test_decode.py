@@ -72,6 +72,13 @@ def test_a_playlist_does_not_open_other_files(tmp_path, monkeypatch):
     assert problem(tmp_path / "list.wav") == "unreadable audio"
 
 
+def test_tags_in_any_encoding_are_harmless(tmp_path):
+    path = encode(tmp_path / "tagged.wav", cough(0))
+    assert b"Lavf" in path.read_bytes()
+    path.write_bytes(path.read_bytes().replace(b"Lavf", "Jörg".encode("latin-1"), 1))
+    assert problem(path) == ""
+
+
 def test_long_recordings_are_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(decoding, "MAX_DURATION_S", 1)
     assert problem(encode(tmp_path / "long.wav", tone(8000, seconds=2), 8000)) == "too long"

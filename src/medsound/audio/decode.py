@@ -1,6 +1,7 @@
 """Any audio file to mono samples, judged by its content and not by its name."""
 
 from pathlib import Path
+from typing import Any
 
 import av
 import numpy as np
@@ -12,6 +13,8 @@ MAX_DURATION_S = 1800
 MIN_SAMPLE_RATE = 2000
 # Tags and cut-off last frames fail to decode in healthy files; more than this is damage.
 MAX_BAD_PACKET_SHARE = 0.05
+# Before version 19, PyAV refuses a file whose tags are not UTF-8 unless it is told otherwise.
+ANY_TAGS: Any = {"metadata_errors": "ignore"} if int(av.__version__.split(".")[0]) < 19 else {}
 
 
 def decode(path: Path) -> tuple[np.ndarray, int]:
@@ -26,9 +29,7 @@ def decode(path: Path) -> tuple[np.ndarray, int]:
         with (
             path.open("rb") as named,
             open(named.fileno(), "rb", closefd=False) as nameless,
-            av.open(
-                nameless, "r", options={"protocol_whitelist": "none"}, metadata_errors="ignore"
-            ) as container,
+            av.open(nameless, "r", options={"protocol_whitelist": "none"}, **ANY_TAGS) as container,
         ):
             channels, rate = _read_stream(container)
     except (av.FFmpegError, OSError) as error:
