@@ -86,7 +86,8 @@ def _without_audio(audit: Figures, figures: Figures, covariates: list[str]) -> F
     if not found or found["behind_best_low"] > 0:
         names, found = [*covariates, *FILE_PROPERTIES], audit["all_covariates"]
     if found["behind_best_low"] > 0:
-        tone, verdict = "good", "worse than"
+        # Beating covariates that fell below chance by bad luck is no merit.
+        tone, verdict = "good" if figures[best]["auc_low"] > 0.5 else "neutral", "worse than"
     elif found["behind_best_high"] < 0:
         tone, verdict = "warning", "better than"
     else:
@@ -120,7 +121,7 @@ def _added(figures: Figures) -> Finding:
         "Joined to the covariates, sample rate and length, the primary model changes their AUC by "
         f"{interval(figures, 'auc_added', signed=True)}."
     )
-    if figures["auc_added_low"] > 0:
+    if figures["auc_added_low"] > 0 and figures["auc_with_covariates_low"] > 0.5:
         return Finding("good", "Audio adds to what is known without it.", detail)
     return Finding("warning", "Audio is not shown to add to what is known without it.", detail)
 
