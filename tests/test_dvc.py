@@ -1,9 +1,11 @@
 """The real commands, on real studies."""
 
+import io
 import json
 import re
 import shutil
 
+import pandas as pd
 import pytest
 from helpers import QUICK, ROOT, artifact, command, cough, encode, metrics, write_corpus
 
@@ -65,13 +67,38 @@ def test_an_experiment_reruns_pretrain_and_what_follows(own):
     assert "loss terms" in (own / "dvc_plots/index.html").read_text()
 
 
-def test_a_queued_experiment_runs_its_own_params(own):
-    dvc(own, "exp", "run", "--queue", "-S", "train.w4=0.03")
-    dvc(own, "exp", "run", "--run-all")
-    table = dvc(own, "exp", "show", "--csv", "--only-changed").stdout
-    assert "0.03" in table
-    assert "loss_total" in table
+def test_the_documented_sweep_ends_in_a_table(own):
+    page = (ROOT / "docs/report.md").read_text()
+    sweep = re.search(r"dvc exp run --queue.*?(?=```)", page, re.DOTALL)[0]
+    quick = sweep.replace("0.005,0.02,0.05'", "0.005,0.05' evaluate").rstrip()
+    shown = command("sh", "-ec", quick + " --csv", cwd=own).stdout
+    table = pd.read_csv(io.StringIO(shown[shown.rindex("Experiment,") :]))
+    assert set(table["train.w4"]) == {0.005, 0.01, 0.05}
+    assert table.filter(like="agedr_nn.auc").iloc[:, 0].between(0, 1).all()
     assert command("git", "status", "--porcelain", cwd=own).stdout == ""
+
+
+@pytest.mark.parametrize("mode", ["--queue", "--temp"])
+def test_an_experiment_in_the_checkout_runs_its_own_snapshot_of_the_code(tmp_path, mode):
+    for name in ("src", "stages"):
+        shutil.copytree(ROOT / name, tmp_path / name, ignore=shutil.ignore_patterns("__pycache__"))
+    (tmp_path / ".dvc").mkdir()
+    for name in ("dvc.yaml", "params.yaml", ".gitignore", ".dvc/config", ".dvc/.gitignore"):
+        shutil.copy(ROOT / name, tmp_path / name)
+    for arguments in ("init", "config user.name test", "config user.email test@localhost"):
+        command("git", *arguments.split(), cwd=tmp_path)
+    commit(tmp_path)
+    module = tmp_path / "src/medsound/corpus/recordings.py"
+    module.write_text(module.read_text().replace('"per_class"', '"edited_code"'))
+
+    dvc(tmp_path, "exp", "run", mode, "--name=mine", "-S", "source.demo_recordings=10", "filter")
+    command("git", "reset", "--hard", cwd=tmp_path)
+    if mode == "--queue":
+        dvc(tmp_path, "exp", "run", "--run-all")
+    refs = command("git", "for-each-ref", "--format=%(refname)", "refs/exps", cwd=tmp_path).stdout
+    (mine,) = (ref for ref in refs.split() if ref.endswith("/mine"))
+    found = json.loads(command("git", "show", f"{mine}:metrics/filter.json", cwd=tmp_path).stdout)
+    assert found["edited_code"] == {"COVID-19": 4, "healthy": 6}
 
 
 def test_adding_a_baseline_reruns_no_other_model(own):
