@@ -8,8 +8,6 @@ from medsound.files import read_json
 from medsound.pipeline import paths
 from medsound.pipeline.runner import Stage
 
-CLIPS_WORTH_WORKERS = 2000
-
 
 def run(stage: Stage) -> None:
     train = read_json(paths.PRETRAIN / "train.json")
@@ -23,8 +21,7 @@ def run(stage: Stage) -> None:
 
     cohort = Cohort.load(paths.SPLIT)
     work = partial(classify, Path.cwd(), train["beta_width"], stage.params.classify)
-    large = len(cohort.clip_units) > CLIPS_WORTH_WORKERS
-    results = run_fits(stage, cohort, work, "classify", resumable=False, worth_workers=large)
+    results = run_fits(stage, cohort, work, "classify", quick=True)
     for head in AGEDR_HEADS:
         scores = {fit.name: found[head] for fit, found in zip(cohort.fits, results, strict=True)}
         save_scores(paths.CLASSIFY / head, scores)

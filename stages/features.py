@@ -1,16 +1,14 @@
-"""AGEDR's input for every clip. A baseline computes its own."""
+"""AGEDR's input for every clip. A baseline asks for its own."""
 
-from medsound.features.extractor import extractor_for
+import shutil
+
 from medsound.pipeline import paths
-from medsound.pipeline.clips import Clips, write_features
+from medsound.pipeline.feature_cache import cached_features
 from medsound.pipeline.runner import Stage
 
 
 def run(stage: Stage) -> None:
     params = stage.params
-    if not params.train.enabled:
-        return
-    clips, kind = Clips.load(), params.features.kind
-    extractor = extractor_for(kind, clips.rate, params)
-    extractor.save(paths.FEATURES / "extractor")
-    write_features(paths.FEATURES / "features.npy", clips, extractor, params.jobs)
+    if params.train.enabled:
+        (file,) = cached_features(params.features.kind, params, paths.FEATURES)
+        shutil.copyfile(file, paths.FEATURES / "features.npy")

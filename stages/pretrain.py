@@ -31,7 +31,7 @@ def run(stage: Stage) -> None:
     from medsound.pipeline.fits import run_fits
 
     work = partial(pretrain, Path.cwd(), settings)
-    results = run_fits(stage, cohort, work, "pretrain", resumable=True)
+    results = run_fits(stage, cohort, work, "pretrain")
     losses = pd.DataFrame(
         {"fit": fit.name, "epoch": epoch, **{name: round(x, 5) for name, x in terms.items()}}
         for fit, result in zip(cohort.fits, results, strict=True)

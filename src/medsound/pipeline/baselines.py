@@ -6,18 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from medsound.catalogue import FEATURES, baseline, resolve
+from medsound.catalogue import baseline, resolve
 from medsound.corpus.cohort import Cohort, Fit
 from medsound.corpus.recordings import column
 from medsound.evaluation.covariates import Variable
 from medsound.export.scorers import save_scorer
-from medsound.features.extractor import extractor_for
-from medsound.files import value_digest
-from medsound.pipeline import paths
-from medsound.pipeline.clips import Clips, write_features
-from medsound.pipeline.code import code_digest
+from medsound.pipeline.feature_cache import cached_features
 from medsound.pipeline.fits import examples_of, open_array, unit_margins
-from medsound.pipeline.runner import content_digest
 from medsound.settings import Classical, Params
 from medsound.training.device import Run
 from medsound.training.networks import fit_network
@@ -29,25 +24,13 @@ def settings_of(model: str, params: Params) -> Any:
     return replace(settings, imbalance=entry.imbalance or settings.imbalance)
 
 
-def cached_features(model: str, params: Params, folder: Path) -> list[Path]:
-    """The files of the model's features, and then of any noisy copies. Models share them."""
-    kind, clips = baseline(model).features, Clips.load()
-    extractor = extractor_for(kind, clips.rate, params)
-    extractor.save(folder / "extractor")
-    inputs = content_digest([paths.SEGMENT / "samples.f32", paths.PAD, folder / "extractor"])
-    code = code_digest("features", [FEATURES[kind]])
-
-    noises: list[tuple[float, int] | None] = [None]
+def feature_files(model: str, params: Params, folder: Path) -> list[Path]:
+    """The model's features, and then any noisy copies of them."""
+    noises = []
     if settings_of(model, params).imbalance == "noise":
         noise = params.baselines.noise
-        noises += [
-            (noise.snr_db, params.seed * noise.copies + copy) for copy in range(noise.copies)
-        ]
-    files = [paths.cache() / "features" / f"{value_digest(inputs, code, n)}.npy" for n in noises]
-    for file, added in zip(files, noises, strict=True):
-        if not file.exists():
-            write_features(file, clips, extractor, params.jobs, added)
-    return files
+        noises = [(noise.snr_db, params.seed * noise.copies + copy) for copy in range(noise.copies)]
+    return cached_features(baseline(model).features, params, folder, noises)
 
 
 def fit_baseline(

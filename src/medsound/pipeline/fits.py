@@ -18,6 +18,7 @@ from medsound.training.device import Run, choose_devices, infer
 from medsound.training.examples import Examples, subject_weights
 
 Result = TypeVar("Result")
+CLIPS_WORTH_WORKERS = 2000
 
 
 def run_fits(
@@ -26,10 +27,12 @@ def run_fits(
     work: Callable[[Cohort, Fit, Run], Result],
     label: str,
     *,
-    resumable: bool,
-    worth_workers: bool = True,
+    quick: bool = False,
 ) -> list[Result]:
-    """The result of `work` for each fit. The number of workers changes none of them."""
+    """The result of `work` for each fit. The number of workers changes none of them.
+
+    `quick` fits get no checkpoints, and no workers unless there are many clips.
+    """
     devices, bf16 = choose_devices(stage.params.compute)
     tasks = []
     for index, fit in enumerate(cohort.fits):
@@ -38,11 +41,11 @@ def run_fits(
             bf16=bf16,
             threads=max(1, joblib.cpu_count(only_physical_cores=True) // len(cohort.fits)),
             seed=int(np.random.SeedSequence([stage.params.seed, index]).generate_state(1)[0]),
-            checkpoint=stage.scratch / fit.name if resumable else None,
+            checkpoint=None if quick else stage.scratch / fit.name,
             progress=partial(_epoch_bar, f"{label} {fit.name}", index + 1),
         )
         tasks.append((fit, run))
-    jobs = stage.params.jobs if worth_workers else 1
+    jobs = 1 if quick and len(cohort.clip_units) < CLIPS_WORTH_WORKERS else stage.params.jobs
     return list(map_parallel(partial(_run_one, work, cohort), tasks, label, jobs=jobs))
 
 

@@ -1,0 +1,30 @@
+"""Features that AGEDR and the baselines share, computed once."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from medsound.catalogue import FEATURES
+from medsound.features.extractor import extractor_for
+from medsound.files import value_digest
+from medsound.pipeline import paths
+from medsound.pipeline.clips import Clips, write_features
+from medsound.pipeline.code import code_digest
+from medsound.pipeline.runner import content_digest
+from medsound.settings import Params
+
+
+def cached_features(
+    kind: str, params: Params, folder: Path, noises: Sequence[tuple[float, int]] = ()
+) -> list[Path]:
+    """Save the extractor in `folder`. Returns the clean features' file, then one for each noise."""
+    clips = Clips.load()
+    extractor = extractor_for(kind, clips.rate, params)
+    extractor.save(folder / "extractor")
+    inputs = content_digest([paths.SEGMENT / "samples.f32", paths.PAD, folder / "extractor"])
+    code = code_digest("features", [FEATURES[kind]])
+    files = []
+    for noise in (None, *noises):
+        files.append(paths.cache() / "features" / f"{value_digest(inputs, code, noise)}.npy")
+        if not files[-1].exists():
+            write_features(files[-1], clips, extractor, params.jobs, noise)
+    return files
