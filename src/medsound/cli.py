@@ -9,6 +9,7 @@ import typer
 
 from medsound import __version__, load_model
 from medsound.errors import UserError, reported
+from medsound.process import tune_process
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -28,6 +29,7 @@ Recordings = Annotated[list[str], typer.Argument(help="Audio files, or folders o
 
 
 def main() -> None:
+    tune_process()
     with reported():
         app()
 

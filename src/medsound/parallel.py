@@ -7,8 +7,11 @@ from typing import Any, TypeVar
 
 from tqdm import tqdm
 
+from medsound.process import tune_process
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+Sliceable = TypeVar("Sliceable", bound=Any)
 
 
 def progress(items: Iterable[Item], label: str, **options: Any) -> Iterable[Item]:
@@ -24,18 +27,36 @@ def map_parallel(
     *,
     jobs: int | None,
     worthwhile_from: int = 2,
+    ahead: int | None = None,
 ) -> Iterator[Result]:
-    """Results in order, as they come. Fewer than `worthwhile_from` items start no workers."""
+    """Results in order, as they come. Fewer than `worthwhile_from` items start no workers.
+
+    With `ahead`, at most that many results for each worker wait for a slow reader.
+    """
     if len(items) < worthwhile_from or jobs == 1:
         results: Iterable[Result] = map(function, items)
     else:
-        import joblib
-
-        # joblib renews a worker whose memory has grown, as a fit's does. No work is lost.
-        warnings.filterwarnings("ignore", "A worker stopped while some jobs were given")
-
-        workers = joblib.Parallel(
-            min(jobs or joblib.cpu_count(), len(items)), return_as="generator"
-        )
-        results = workers(joblib.delayed(function)(item) for item in items)
+        results = _on_workers(function, items, jobs, ahead)
     yield from progress(results, label, total=len(items))
+
+
+def chunks(items: Sliceable, size: int) -> list[Sliceable]:
+    return [items[start : start + size] for start in range(0, len(items), size)]
+
+
+def _on_workers(
+    function: Callable[[Item], Result], items: Sequence[Item], jobs: int | None, ahead: int | None
+) -> Iterator[Result]:
+    import joblib
+
+    # joblib renews a worker whose memory has grown, as a fit's does. No work is lost.
+    warnings.filterwarnings("ignore", "A worker stopped while some jobs were given")
+    count = min(jobs or joblib.cpu_count(), len(items))
+    for part in chunks(items, count * ahead if ahead else len(items)):
+        workers = joblib.Parallel(count, return_as="generator")
+        yield from workers(joblib.delayed(_in_worker)(function, item) for item in part)
+
+
+def _in_worker(function: Callable[[Item], Result], item: Item) -> Result:
+    tune_process()
+    return function(item)

@@ -60,23 +60,30 @@ def _read_stream(container: av.container.InputContainer) -> tuple[np.ndarray, in
         raise UnusableAudio("unreadable audio", "unknown codec")
     _check_duration((container.duration or 0) / av.time_base)
 
-    frames: list[av.AudioFrame] = []
-    seconds, bad_packets = 0.0, 0
+    # The frames are queued and converted at once: a conversion for each costs more than decoding.
+    queue, frames, bad_packets = av.AudioFifo(), 0, 0
     for packet in container.demux(stream):
         try:
             decoded = stream.decode(packet)
         except av.FFmpegError:
             bad_packets += 1
             continue
-        frames += decoded
         for frame in decoded:
-            seconds += frame.samples / frame.sample_rate
-        _check_duration(seconds)  # browsers write no duration into the header
-    if bad_packets > max(1, MAX_BAD_PACKET_SHARE * len(frames)):
+            frame.pts = None
+            try:
+                queue.write(frame)
+            except ValueError as error:
+                raise UnusableAudio("unreadable audio", "its format changes midway") from error
+            frames += 1
+            _check_duration(queue.samples / frame.sample_rate)  # browsers' headers give none
+    if bad_packets > max(1, MAX_BAD_PACKET_SHARE * frames):
         raise UnusableAudio("unreadable audio", f"{bad_packets} damaged packets")
-    if not seconds:
+    whole = queue.read() if frames else None
+    if whole is None:
         raise UnusableAudio("empty file", "it holds no samples")
-    return _join(frames)
+    if (rate := whole.sample_rate) < MIN_SAMPLE_RATE:
+        raise UnusableAudio("sample rate too low", f"{rate} Hz; the limit is {MIN_SAMPLE_RATE} Hz")
+    return _as_floats(whole), rate
 
 
 def _check_duration(seconds: float) -> None:
@@ -84,20 +91,9 @@ def _check_duration(seconds: float) -> None:
         raise UnusableAudio("too long", f"the limit is {MAX_DURATION_S // 60} minutes")
 
 
-def _join(frames: list[av.AudioFrame]) -> tuple[np.ndarray, int]:
-    """Convert all frames at once: a conversion for each costs more than decoding it."""
-    rate = frames[0].sample_rate
-    if rate < MIN_SAMPLE_RATE:
-        raise UnusableAudio("sample rate too low", f"{rate} Hz; the limit is {MIN_SAMPLE_RATE} Hz")
-    queue = av.AudioFifo()
-    for frame in frames:
-        frame.pts = None
-        try:
-            queue.write(frame)
-        except ValueError as error:
-            raise UnusableAudio("unreadable audio", "its format changes midway") from error
-    whole = queue.read()
-    assert whole is not None
-    # Interleaved, since PyAV cannot reach the planes of eight channels or more.
-    (floats,) = av.AudioResampler(format="flt").resample(whole)
-    return floats.to_ndarray().reshape(whole.samples, -1).T.copy(), rate
+def _as_floats(frame: av.AudioFrame) -> np.ndarray:
+    # PyAV cannot reach the planes of eight channels or more, so those are interleaved.
+    planar = frame.layout.nb_channels < 8
+    (floats,) = av.AudioResampler(format="fltp" if planar else "flt").resample(frame)
+    samples = floats.to_ndarray()
+    return samples if planar else samples.reshape(frame.samples, -1).T.copy()

@@ -41,7 +41,7 @@ def read_recording(path: Path, settings: Segment) -> Recording:
         if recording.quality["level_db"] < SILENT_DB:
             raise UnusableAudio("silent")
         recording.file_digest = file_digest(path)
-        recording.audio_digest = hashlib.sha256(mono.tobytes()).hexdigest()[:32]
+        recording.audio_digest = hashlib.sha256(mono.data).hexdigest()[:32]
 
         rate = settings.sample_rate
         samples = resample(mono, native_rate, rate)

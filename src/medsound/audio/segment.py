@@ -1,16 +1,10 @@
 """Segmenters: mono samples in, events out as (first sample, one past the last)."""
 
-import warnings
-
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from medsound.audio.levels import FRAMES_PER_S, frame_levels_db, noise_floor_db, peak_normalised
-
-with warnings.catch_warnings():
-    warnings.simplefilter("ignore")  # pydub asks for an ffmpeg program, which it never needs here
-    from pydub import AudioSegment
-    from pydub.silence import detect_nonsilent
+from medsound.audio.silences import between_silences
 
 Span = tuple[int, int]
 
@@ -80,10 +74,8 @@ def _sounds(samples: np.ndarray, rate: int, range_db: float) -> tuple[np.ndarray
         return levels_db, []
     noise_db = min(noise_floor_db(levels_db) + ABOVE_NOISE_DB, levels_db.max() - WEAKEST_EVENT_DB)
     threshold_db = max(levels_db.max() - range_db, noise_db)
-    pcm = np.round(scaled * 32767).astype(np.int16)
-    audio = AudioSegment(pcm.tobytes(), sample_width=2, frame_rate=rate, channels=1)
     frame_ms = 1000 // FRAMES_PER_S
-    spans_ms = detect_nonsilent(audio, MIN_GAP * frame_ms, threshold_db, seek_step=frame_ms)
+    spans_ms = between_silences(scaled, rate, MIN_GAP * frame_ms, threshold_db, frame_ms)
     spans = [(start // frame_ms, end // frame_ms) for start, end in spans_ms]
     return levels_db, [(start, end) for start, end in spans if end > start]
 

@@ -1,8 +1,6 @@
 """An exported model at work."""
 
-from collections.abc import Callable, Iterable, Iterator
-from functools import partial
-from itertools import islice
+from collections.abc import Callable, Iterable
 from os import PathLike, fspath
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -10,15 +8,15 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from medsound.audio.pad import Clip, pad
-from medsound.audio.recording import Recording, read_recording
+from medsound.audio.recording import Recording
 from medsound.errors import UserError
 from medsound.evaluation.calibration import Calibration
 from medsound.evaluation.metrics import Predictions
 from medsound.export.bundle import read_card
+from medsound.export.inputs import Batch, Reader
 from medsound.export.scorers import load_scorer, split_agedr
 from medsound.features.extractor import load_extractor
-from medsound.parallel import map_parallel
+from medsound.parallel import chunks, map_parallel
 from medsound.settings import Pad, Segment
 from medsound.training.device import infer
 
@@ -27,8 +25,9 @@ if TYPE_CHECKING:
 
 Paths = str | PathLike[str] | Iterable[str | PathLike[str]]
 NOT_AUDIO = {".csv", ".tsv", ".xlsx", ".json", ".txt", ".md", ".pdf", ".db", ".ini"}
-RECORDINGS_PER_BATCH = 32
-PARALLEL_FROM_FILES = 100
+FILES_PER_BATCH = 16
+BATCHES_WORTH_WORKERS = 6
+BATCHES_AHEAD = 16  # for each worker
 
 
 class Model:
@@ -56,16 +55,16 @@ class Model:
         names = [f"{name}_{i}" for name, width in self.card["blocks"].items() for i in range(width)]
         encoder, _ = split_agedr(self.scorers[0])
         files = expand(paths)
-        recordings, means = self._means(files, lambda c: infer(encoder, self.extractors[0](c)))
+        recordings, means = self._means(files, lambda inputs: infer(encoder, inputs[0]))
         columns = np.reshape(means, (-1, len(names))).T
         return _table(files, recordings, dict(zip(names, columns, strict=True)))
 
     def features(self, path: str | PathLike[str]) -> np.ndarray:
         """What the (first) network is given for a file, one entry a clip."""
-        recording = read_recording(Path(path), Segment(**self.card["segment"]))
-        if recording.problem:
-            raise UserError(f"{fspath(path)}: {recording.problem}")
-        return self.extractors[0](self._clips([recording]))
+        batch = self._reader()([Path(path)])
+        if problem := batch.recordings[0].problem:
+            raise UserError(f"{fspath(path)}: {problem}")
+        return self._inputs(batch)[0]
 
     def validate(self, table: str | PathLike[str], **options: Any) -> "Validation":
         """Score the model on another labelled table; see `validation.validate` for the options."""
@@ -76,35 +75,43 @@ class Model:
     def score(self, files: list[str]) -> tuple[list[Recording], Predictions]:
         """Every file's recording, and the predictions for those without a problem."""
 
-        def margins(clips: list[Clip]) -> np.ndarray:
-            members = zip(self.scorers, self.extractors, strict=True)
-            return np.stack([infer(scorer, extract(clips)) for scorer, extract in members], axis=2)
+        def margins(inputs: list[np.ndarray]) -> np.ndarray:
+            return np.stack(list(map(infer, self.scorers, inputs)), axis=2)
 
         recordings, means = self._means(files, margins)
         shape = (-1, *np.shape(self.calibration.slopes))
         probabilities = self.calibration.probabilities(np.reshape(means, shape))
         return recordings, Predictions(probabilities, self.calibration.decisions(probabilities))
 
-    def _clips(self, recordings: list[Recording]) -> list[Clip]:
-        settings = Pad(**self.card["pad"])
-        return [pad(segment, settings) for found in recordings for segment in found.segments]
+    def _reader(self) -> Reader:
+        light = {n: extractor for n, extractor in enumerate(self.extractors) if extractor.per_clip}
+        segment, pad = Segment(**self.card["segment"]), Pad(**self.card["pad"])
+        return Reader(segment, pad, light, keep_clips=len(light) < len(self.extractors))
+
+    def _inputs(self, batch: Batch) -> list[np.ndarray]:
+        return [
+            batch.features[member] if extractor.per_clip else extractor(batch.clips)
+            for member, extractor in enumerate(self.extractors)
+        ]
 
     def _means(
-        self, files: list[str], compute: Callable[[list[Clip]], np.ndarray]
+        self, files: list[str], compute: Callable[[list[np.ndarray]], np.ndarray]
     ) -> tuple[list[Recording], list[np.ndarray]]:
         """Stream the files through `compute`, and average its rows over each recording's clips."""
-        read = partial(read_recording, settings=Segment(**self.card["segment"]))
-        paths = [Path(file).absolute() for file in files]
-        stream = map_parallel(read, paths, "files", jobs=None, worthwhile_from=PARALLEL_FROM_FILES)
+        batches = map_parallel(
+            self._reader(),
+            chunks([Path(file).absolute() for file in files], FILES_PER_BATCH),
+            "batches",
+            jobs=None,
+            worthwhile_from=BATCHES_WORTH_WORKERS,
+            ahead=BATCHES_AHEAD,
+        )
         recordings, means = [], []
-        for batch in _batched(stream):
-            recordings += batch
-            if usable := [recording for recording in batch if not recording.problem]:
-                ends = np.cumsum([len(recording.segments) for recording in usable])
-                parts = np.split(compute(self._clips(usable)), ends[:-1])
+        for batch in batches:
+            recordings += batch.recordings
+            if batch.clip_counts:
+                parts = np.split(compute(self._inputs(batch)), np.cumsum(batch.clip_counts)[:-1])
                 means += [part.mean(axis=0, dtype=float) for part in parts]
-            for recording in batch:
-                recording.segments = []  # memory must not grow with the hours of audio
         return recordings, means
 
 
@@ -127,11 +134,6 @@ def expand(paths: Paths) -> list[str]:
             raise UserError(f"The folder {folder} holds no recordings.")
         files += found
     return files
-
-
-def _batched(stream: Iterator[Recording]) -> Iterator[list[Recording]]:
-    while batch := list(islice(stream, RECORDINGS_PER_BATCH)):
-        yield batch
 
 
 def _table(

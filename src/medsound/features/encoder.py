@@ -21,6 +21,7 @@ class EncoderExtractor(Extractor):
     """The mean and spread over time of every layer. Whole clips go in, so length plays no part."""
 
     kind = "encoder"
+    per_clip = False
 
     def __init__(self, rate: int, settings: dict[str, Any], folder: Path | None = None) -> None:
         super().__init__(rate, settings)

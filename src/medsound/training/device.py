@@ -1,7 +1,5 @@
 """Where and how one fit runs."""
 
-import ctypes
-import platform
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +9,7 @@ import torch
 from torch import nn
 
 from medsound.errors import UserError
+from medsound.process import tune_process
 from medsound.settings import Compute
 
 INFERENCE_CELLS = 2**20  # a batch holds about this many input values
@@ -30,7 +29,7 @@ class Run:
         torch.manual_seed(self.seed)
         torch.set_num_threads(self.threads)
         torch.backends.cudnn.deterministic = True
-        _keep_freed_memory()
+        tune_process()
 
     def autocast(self) -> torch.autocast:
         return torch.autocast(torch.device(self.device).type, torch.bfloat16, enabled=self.bf16)
@@ -65,12 +64,3 @@ def infer(
     batches = (torch.tensor(inputs[at : at + size]) for at in range(0, len(inputs), size))
     outputs = (model(batch.to(device).float()).float().cpu().numpy() for batch in batches)
     return np.concatenate([output.astype(dtype) for output in outputs])
-
-
-def _keep_freed_memory() -> None:
-    """glibc returns each large freed block to the kernel, and every step then faults it back in."""
-    if platform.libc_ver()[0] == "glibc":
-        trim_threshold, mmap_max = -1, -4
-        libc = ctypes.CDLL(None)
-        libc.mallopt(trim_threshold, 2**30)
-        libc.mallopt(mmap_max, 0)
