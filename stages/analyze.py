@@ -3,13 +3,12 @@
 from medsound.files import read_json, write_json
 from medsound.pipeline import paths
 from medsound.pipeline.runner import Stage
+from medsound.report.notice import save_notice
 
 
 def run(stage: Stage) -> None:
     train = read_json(paths.PRETRAIN / "train.json")
     if train is None:
-        from medsound.report.canvas import save_notice
-
         write_json(paths.METRICS / "disentanglement.json", {})
         save_notice(paths.FIGURES / "tsne.png", "train.enabled is false")
         return

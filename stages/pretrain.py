@@ -10,8 +10,7 @@ from medsound.corpus.cohort import Cohort
 from medsound.files import write_json
 from medsound.pipeline import paths
 from medsound.pipeline.runner import Stage
-from medsound.report.canvas import save_notice
-from medsound.report.training_plots import plot_losses, plot_reconstructions
+from medsound.report.notice import save_notice
 from medsound.tables import write_csv
 
 TERMS = ["cls", "vae", "attri", "disen", "total"]
@@ -29,6 +28,7 @@ def run(stage: Stage) -> None:
 
     from medsound.pipeline.agedr import pretrain
     from medsound.pipeline.fits import run_fits
+    from medsound.report.training_plots import plot_losses, plot_reconstructions
 
     work = partial(pretrain, Path.cwd(), settings)
     results = run_fits(stage, cohort, work, "pretrain")

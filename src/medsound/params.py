@@ -11,6 +11,8 @@ from medsound.catalogue import AGEDR_HEADS, ENSEMBLE, baseline
 from medsound.errors import UserError
 from medsound.settings import Params
 
+_CHECKER = pydantic.TypeAdapter(Params)
+
 
 class _TextLoader(yaml.SafeLoader):
     """Leaves every scalar but null as text for pydantic, so `007`, `no` and `1e-05` survive."""
@@ -34,7 +36,7 @@ def load_params(path: Path) -> Params:
 
 def parse_params(text: str | bytes) -> Params:
     try:
-        params = pydantic.TypeAdapter(Params).validate_python(yaml.load(text, _TextLoader))
+        params = _CHECKER.validate_python(yaml.load(text, _TextLoader))
     except yaml.YAMLError as error:
         raise UserError(f"params.yaml is not valid YAML: {error}") from None
     except pydantic.ValidationError as error:

@@ -88,8 +88,14 @@ def _perturbation(samples: np.ndarray) -> dict[str, float]:
     measures = {"pitch": call(pitch, "Get quantile", 0, 0, 0.5, "Hertz")}
     for kind in JITTERS:
         measures[f"jitter {kind}"] = call(pulses, f"Get jitter ({kind})", *PERIODS)
-    for kind in SHIMMERS:
-        measures[f"shimmer {kind}"] = call(
-            [sound, pulses], f"Get shimmer ({kind})", *PERIODS, MAX_AMPLITUDE_FACTOR
-        )
+    measures |= {f"shimmer {kind}": value for kind, value in _shimmers(sound, pulses).items()}
     return {f"log {name}": np.log(value + 1e-9) for name, value in measures.items()}
+
+
+def _shimmers(sound: parselmouth.Sound, pulses: parselmouth.Data) -> dict[str, float]:
+    try:
+        peaks = call([sound, pulses], "To AmplitudeTier (period)", *PERIODS)
+    except parselmouth.PraatError:  # too few pulses
+        return dict.fromkeys(SHIMMERS, np.nan)
+    limits = (*PERIODS[2:4], MAX_AMPLITUDE_FACTOR)
+    return {kind: call(peaks, f"Get shimmer ({kind})", *limits) for kind in SHIMMERS}

@@ -1,6 +1,9 @@
 """Linear prediction and what is derived from it, for many frames at once."""
 
+from functools import cache
+
 import numpy as np
+from numpy.polynomial.chebyshev import cheb2poly
 
 
 def lpc(power: np.ndarray, order: int) -> np.ndarray:
@@ -22,11 +25,22 @@ def cepstra(filters: np.ndarray) -> np.ndarray:
 
 
 def line_spectral_pairs(filters: np.ndarray) -> np.ndarray:
-    """The `order` line spectral frequencies of each filter, ascending, in radians."""
+    """The line spectral frequencies of each filter of even order, ascending, in radians."""
     extended = np.pad(filters, ((0, 0), (0, 1)))
-    polynomials = np.stack([extended + extended[:, ::-1], extended - extended[:, ::-1]], axis=1)
-    size = filters.shape[1]
-    companions = np.tile(np.eye(size, k=-1), (len(filters), 2, 1, 1))
-    companions[:, :, 0] = -polynomials[:, :, 1:]
-    angles = np.sort(abs(np.angle(np.linalg.eigvals(companions))).reshape(len(filters), -1))
-    return angles[:, 1:-1:2]  # roots come in conjugate pairs, beside one each at 0 and pi
+    half = (filters.shape[1] - 1) // 2
+    signs = (-1) ** np.arange(extended.shape[1])
+    # Without their roots at 0 and pi, the sum and the difference are Chebyshev series in cos(w).
+    total = signs * np.cumsum(signs * (extended + extended[:, ::-1]), axis=1)
+    difference = np.cumsum(extended - extended[:, ::-1], axis=1)
+    series = np.stack([total, difference], axis=1)[..., half::-1] * np.r_[1, [2] * half]
+    powers = series @ _chebyshev_to_powers(half)
+    companions = np.tile(np.eye(half, k=-1), (len(filters), 2, 1, 1))
+    companions[:, :, 0] = -powers[..., -2::-1] / powers[..., -1:]
+    cosines = np.linalg.eigvals(companions).real.clip(-1, 1)
+    return np.sort(np.arccos(cosines).reshape(len(filters), -1))
+
+
+@cache
+def _chebyshev_to_powers(degree: int) -> np.ndarray:
+    rows = [cheb2poly(row) for row in np.eye(degree + 1)]
+    return np.array([np.pad(row, (0, degree + 1 - len(row))) for row in rows])

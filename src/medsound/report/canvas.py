@@ -40,9 +40,3 @@ def canvas(path: Path, width: float, height: float, marks: dict[str, Any]) -> It
             figure.suptitle(caption, x=0.995, ha="right", color="#b3261e", fontsize=9)
         path.parent.mkdir(parents=True, exist_ok=True)
         figure.savefig(path, dpi=160, metadata={"Software": None})
-
-
-def save_notice(path: Path, text: str) -> None:
-    """Stands in for a figure that DVC expects and this study does not have."""
-    with canvas(path, 4, 0.6, {}) as figure:
-        figure.text(0.5, 0.5, text, ha="center", va="center", color=GREY)

@@ -1,6 +1,7 @@
 """Fitting the classical models. Each function yields one fitted candidate a setting."""
 
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import Any
 
@@ -60,9 +61,13 @@ def principal_components(inputs: np.ndarray, variance: float) -> Affine:
 
 
 def svms(examples: Examples, run: Run) -> Candidates:
-    for sharpness in (0.25, 1):
-        for c in (1, 0.3, 3, 10):
-            yield [_svm(examples, c, sharpness, run.seed)]
+    with ThreadPoolExecutor(2) as pool:  # libsvm computes on one core, and frees the interpreter
+        fits = [
+            pool.submit(_svm, examples, c, sharpness, run.seed)
+            for sharpness in (0.25, 1)
+            for c in (1, 0.3, 3, 10)
+        ]
+    return ([fit.result()] for fit in fits)
 
 
 def linear_probes(examples: Examples, run: Run) -> Candidates:
