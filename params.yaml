@@ -107,6 +107,7 @@ evaluate:
 compute:
   device: auto  # auto, cpu or cuda
   precision: auto  # auto, float32 or bfloat16
+  tuned_gpu: false  # CUDA graphs and more; not yet run on a GPU
 
 jobs: null  # worker processes; null is one a core
 cluster: null  # a Dask scheduler's address

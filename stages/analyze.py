@@ -1,13 +1,14 @@
 """Measure and draw what each latent block holds, on held-out recordings."""
 
-from medsound.files import read_json, write_json
+from medsound.files import write_json
 from medsound.pipeline import paths
 from medsound.pipeline.runner import Stage
+from medsound.pipeline.trained import load_trained
 from medsound.report.notice import save_notice
 
 
 def run(stage: Stage) -> None:
-    train = read_json(paths.PRETRAIN / "train.json")
+    train = load_trained()
     if train is None:
         write_json(paths.METRICS / "disentanglement.json", {})
         save_notice(paths.FIGURES / "tsne.png", "train.enabled is false")

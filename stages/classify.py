@@ -4,13 +4,13 @@ from functools import partial
 from pathlib import Path
 
 from medsound.catalogue import AGEDR_HEADS
-from medsound.files import read_json
 from medsound.pipeline import paths
 from medsound.pipeline.runner import Stage
+from medsound.pipeline.trained import load_trained
 
 
 def run(stage: Stage) -> None:
-    train = read_json(paths.PRETRAIN / "train.json")
+    train = load_trained()
     if train is None:
         return
 
@@ -20,7 +20,7 @@ def run(stage: Stage) -> None:
     from medsound.pipeline.scores import save_scores
 
     cohort = Cohort.load(paths.SPLIT)
-    work = partial(classify, Path.cwd(), train["beta_width"], stage.params.classify)
+    work = partial(classify, Path.cwd(), train.beta_width, stage.params.classify)
     results = run_fits(stage, cohort, work, "classify", quick=True)
     for head in AGEDR_HEADS:
         scores = {fit.name: found[head] for fit, found in zip(cohort.fits, results, strict=True)}

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from medsound.catalogue import COVARIATES
 from medsound.corpus.cohort import Cohort
 from medsound.evaluation.curves import calibration_curve, roc_curve
-from medsound.evaluation.study import Evaluation, OutOfFold, calibration_of
+from medsound.evaluation.study import Calibrated, Evaluation, OutOfFold
 from medsound.files import read_json, write_json
 from medsound.pipeline import paths
 from medsound.pipeline.results import curves, final_fit_table, out_of_fold_table
@@ -17,15 +17,18 @@ from medsound.tables import write_csv
 def run(stage: Stage) -> None:
     params, cohort = stage.params, Cohort.load(paths.SPLIT)
     members = members_of(params) | {COVARIATES: [COVARIATES]}
-    models = {name: [load_scores(model_folder(m)) for m in members[name]] for name in members}
+    models = {
+        name: Calibrated(cohort, [load_scores(model_folder(m)) for m in members[name]])
+        for name in members
+    }
     tested = OutOfFold(cohort, params.evaluate.resamples, params.seed)
     evaluation = Evaluation(tested, models, COVARIATES, params.data.covariates, params.evaluate)
 
     write_csv(paths.EVALUATE / "predictions.csv", out_of_fold_table(evaluation))
     write_csv(paths.EVALUATE / "final_fit.csv", final_fit_table(evaluation))
     calibrations = {
-        name: {fit.name: asdict(calibration_of(cohort, models[name], fit)) for fit in cohort.fits}
-        for name in models
+        name: {fit: asdict(calibration) for fit, calibration in model.calibrations.items()}
+        for name, model in models.items()
     }
     write_json(paths.EVALUATE / "calibration.json", calibrations)
     write_csv(paths.EVALUATE / "roc.csv", roc := curves(evaluation, roc_curve))

@@ -9,23 +9,21 @@ from medsound.files import read_json
 from medsound.pipeline import paths
 from medsound.pipeline.runner import Stage
 from medsound.pipeline.scores import members_of, model_folder
+from medsound.pipeline.trained import load_trained
 
 
 def run(stage: Stage) -> None:
     params, cohort = stage.params, Cohort.load(paths.SPLIT)
     calibrations = read_json(paths.EVALUATE / "calibration.json")
     figures = read_json(paths.METRICS / "classification.json")
-    train = read_json(paths.PRETRAIN / "train.json")
+    train = load_trained()
     digests = cohort.quality[["audio_digest", "file_digest"]].to_numpy()
 
     # COUGHVID's own cough detector filtered the study, and new recordings come without it.
     checks_coughs = params.segment.require_cough or params.data.source == "coughvid"
 
     for model, members in members_of(params).items():
-        blocks = {}
-        if model in AGEDR_HEADS:
-            widths = {name: entry["width"] for name, entry in train["attributes"].items()}
-            blocks = {"beta": train["beta_width"], **widths}
+        blocks = train.widths if train and model in AGEDR_HEADS else {}
         for fit in (fit for fit in cohort.fits if fit.final):
             card = {
                 "model": model,

@@ -11,7 +11,7 @@ from medsound.tables import write_csv
 def run(stage: Stage) -> None:
     params = stage.params
     selection = select(paths.data_location(params), params)
-    synthetic = params.data.source == "demo"
+    synthetic = params.data.synthetic
     study = {
         "classes": order_classes(selection.recordings["label"], params.data.positive),
         "synthetic": synthetic,

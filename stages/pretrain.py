@@ -1,6 +1,5 @@
 """Train AGEDR once a fold, and once more for the final model."""
 
-from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 
@@ -10,6 +9,7 @@ from medsound.corpus.cohort import Cohort
 from medsound.files import write_json
 from medsound.pipeline import paths
 from medsound.pipeline.runner import Stage
+from medsound.pipeline.trained import save_trained
 from medsound.report.notice import save_notice
 from medsound.tables import write_csv
 
@@ -18,7 +18,7 @@ TERMS = ["cls", "vae", "attri", "disen", "total"]
 
 def run(stage: Stage) -> None:
     settings, cohort = stage.params.train, Cohort.load(paths.SPLIT)
-    write_json(paths.PRETRAIN / "train.json", asdict(settings) if settings.enabled else None)
+    save_trained(settings)
     if not settings.enabled:
         write_json(paths.METRICS / "pretrain.json", {**cohort.marks, "segments_seen": 0})
         write_csv(paths.PLOTS / "losses.csv", pd.DataFrame(0, [0], ["epoch", *TERMS]))
@@ -31,7 +31,7 @@ def run(stage: Stage) -> None:
     from medsound.report.training_plots import plot_losses, plot_reconstructions
 
     work = partial(pretrain, Path.cwd(), settings)
-    results = run_fits(stage, cohort, work, "pretrain")
+    results = run_fits(stage, cohort, work, "pretrain", capturable=True)
     losses = pd.DataFrame(
         {"fit": fit.name, "epoch": epoch, **{name: round(x, 5) for name, x in terms.items()}}
         for fit, result in zip(cohort.fits, results, strict=True)

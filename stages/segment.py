@@ -19,7 +19,7 @@ def run(stage: Stage) -> None:
 
     usable = quality["problem"] == ""
     metrics = {
-        "synthetic": params.data.source == "demo",
+        "synthetic": params.data.synthetic,
         **count_by_class(recordings[usable]),
         "segments": int(quality["segments"].sum()),
         "segments_per_class": quality["segments"].groupby(recordings["label"]).sum().to_dict(),

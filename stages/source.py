@@ -7,7 +7,7 @@ from medsound.pipeline.runner import Stage
 
 def run(stage: Stage) -> None:
     params = stage.params
-    synthetic = params.data.source == "demo"
+    synthetic = params.data.synthetic
     location = paths.data_location(params)  # which downloads the archive, if that is the source
     if synthetic:
         from medsound.corpus.demo import generate

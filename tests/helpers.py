@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 import yaml
 
-from medsound.corpus import demo
+from medsound.corpus.synthesis import synthesise
 from medsound.params import load_params
 from medsound.pipeline import paths
 from medsound.pipeline.runner import run_stage
@@ -41,7 +41,7 @@ def changed(section, **values):
 
 def cough(seed, label="healthy", cough_type="dry", severity="mild"):
     """Two to four synthetic coughs at 48 kHz."""
-    return demo.synthesise(np.random.default_rng(seed), label, cough_type, severity)
+    return synthesise(np.random.default_rng(seed), label, cough_type, severity)
 
 
 def encode(path, samples, rate=48000, codec="pcm_f32le", container="wav", sample_format=None):

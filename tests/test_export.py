@@ -116,3 +116,12 @@ def test_a_damaged_model_is_refused(tmp_path, folder, damage, message):
 def test_a_mistake_gets_one_message(tmp_path):
     done = command("medsound", "predict", "--model", tmp_path, "a.wav", check=False)
     assert (done.returncode, len(done.stderr.splitlines())) == (1, 1)
+
+
+def test_many_files_on_workers_get_the_scores_that_they_get_alone(corpus, folder):
+    model, files = load_model(folder), [corpus.parent / "audio/3.wav", "absent.wav", corpus]
+    files.append(corpus.parent / "audio/4.wav")
+    alone = pd.concat([model.predict(file) for file in files] * 30, ignore_index=True)
+    many = model.predict(files * 30)
+    assert many["problem"].tolist() == alone["problem"].tolist()
+    assert many["score"].tolist() == pytest.approx(alone["score"].tolist(), abs=1e-5, nan_ok=True)

@@ -1,6 +1,7 @@
 from functools import partial
 
 import numpy as np
+import pydub.silence
 import pytest
 from helpers import DEFAULTS, changed, cough
 from hypothesis import given
@@ -10,6 +11,7 @@ from medsound.audio.decode import resample
 from medsound.audio.pad import pad
 from medsound.audio.recording import find_events
 from medsound.audio.segment import hysteresis, silence, whole
+from medsound.audio.silences import between_silences
 from medsound.errors import UnusableAudio
 
 RATE = 22050
@@ -116,3 +118,13 @@ def test_pad_keeps_the_middle_or_fills_both_sides():
     clip = pad(np.array([1, 2, 3]), mirror)
     assert clip.samples.tolist() == [3, 2, 1, 2, 3, 2, 1, 2]
     assert clip.samples[clip.sound].tolist() == [1, 2, 3]
+
+
+@pytest.mark.parametrize("rate", [8000, 22050, 50000])
+@pytest.mark.parametrize("seed", range(4))
+def test_silences_are_those_of_pydubs_own_audio(rate, seed):
+    samples = resample(cough(seed), 48000, rate)[: -seed * 7 - 1]
+    pcm = np.round(samples * 32767).astype(np.int16).tobytes()
+    audio = pydub.AudioSegment(pcm, sample_width=2, frame_rate=rate, channels=1)
+    expected = pydub.silence.detect_nonsilent(audio, 20, -45, 10)
+    assert between_silences(samples, rate, 20, -45, 10) == expected != []

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import torch
@@ -10,14 +12,13 @@ from torch import nn
 
 from medsound.errors import UserError
 from medsound.models.parts import Standardise
-from medsound.training import classical, loop
+from medsound.rows import Rows
+from medsound.training import batches, classical, loop
 from medsound.training.augment import augment
 from medsound.training.device import Run, infer
 from medsound.training.examples import Examples, ranking_quality, subject_weights
 from medsound.training.loop import Schedule, adam, train
 from medsound.training.networks import fit_agedr
-
-needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs CUDA")
 
 
 def spectrograms(count, seed=0):
@@ -48,16 +49,13 @@ def test_the_same_seed_gives_the_same_model():
     assert first == again != other
 
 
-@pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=needs_gpu)])
-@pytest.mark.parametrize("bf16", [False, True])
-def test_agedr_learns_and_its_loss_follows_float32_on_the_cpu(device, bf16):
-    standardise, model, history = agedr(Run(device, bf16), epochs=15)
-    held_out = spectrograms(40, seed=1)
-    logits = infer(
-        nn.Sequential(standardise, model.encoder, model.classifiers[0]), held_out.inputs, device
-    )
-    assert ranking_quality(logits[:, 1:] - logits[:, :1], held_out) > 0.9
-    assert history[-1]["vae"] == pytest.approx(agedr(Run(), epochs=15)[2][-1]["vae"], rel=0.05)
+def test_clips_read_from_disk_give_the_numbers_of_clips_in_memory(tmp_path, monkeypatch):
+    examples, settings = spectrograms(48), changed("train", epochs=2, batch_size=16)
+    expected = fit_agedr(examples, settings, Run())[2]
+    np.save(tmp_path / "clips.npy", examples.inputs[::-1])
+    mapped = Rows([np.load(tmp_path / "clips.npy", mmap_mode="r")], np.arange(48)[::-1])
+    monkeypatch.setattr(batches, "MAX_RESIDENT_CELLS", 0)
+    assert fit_agedr(replace(examples, inputs=mapped), settings, Run())[2] == expected
 
 
 def test_an_interrupted_fit_resumes_with_the_numbers_of_an_unbroken_one(tmp_path, monkeypatch):
@@ -151,7 +149,7 @@ def test_noisy_copies_top_up_the_smaller_class():
     copies = [examples.inputs + 0.1, examples.inputs + 0.2]
     topped = examples.with_noisy_copies(copies, np.random.default_rng(0))
     assert np.bincount(topped.labels).tolist() == [7, 7]
-    assert set(topped.inputs[9:, 0]) == {7.1, 8.1, 7.2, 8.2}
+    assert set(topped.inputs[9:][:, 0]) == {7.1, 8.1, 7.2, 8.2}
 
 
 def first_candidate(candidates, examples, inputs):

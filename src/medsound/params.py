@@ -74,7 +74,7 @@ def _check_together(params: Params) -> None:
             data.source != "table" or data.path
         ),
         "data.path: the demo takes none. Set data.source to coughvid or table to use it.": (
-            data.source != "demo" or not data.path
+            not (data.synthetic and data.path)
         ),
         "baselines.models: a model is listed twice.": len(set(listed)) == len(listed),
         "baselines.models: expected a model, since train.enabled is false.": models,

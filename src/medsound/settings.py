@@ -3,8 +3,8 @@
 Standard library only, so that training runs without pydantic. `medsound.params` validates them.
 """
 
-from dataclasses import dataclass
-from itertools import accumulate
+from dataclasses import dataclass, replace
+from itertools import accumulate, pairwise
 from typing import Annotated, Any, ClassVar, Literal
 
 
@@ -49,6 +49,10 @@ class Data(Section):
     classes: list[Name]
     positive: Name | None
     covariates: list[Name]
+
+    @property
+    def synthetic(self) -> bool:
+        return self.source == "demo"
 
 
 @dataclass(frozen=True)
@@ -141,12 +145,20 @@ class Train(Section):
     lr_ame: Positive
     lr_classifier: Positive
 
+    @classmethod
+    def from_dict(cls, values: dict[str, Any]) -> "Train":
+        attributes = {name: Attribute(**entry) for name, entry in values["attributes"].items()}
+        return replace(cls(**values), attributes=attributes)
+
+    @property
+    def widths(self) -> dict[str, int]:
+        return {"beta": self.beta_width} | {n: a.width for n, a in self.attributes.items()}
+
     @property
     def blocks(self) -> dict[str, slice]:
         """The latent columns of z-beta, and then of each attribute."""
-        widths = {"beta": self.beta_width} | {n: a.width for n, a in self.attributes.items()}
-        ends = accumulate(widths.values())
-        return {n: slice(end - widths[n], end) for n, end in zip(widths, ends, strict=True)}
+        bounds = pairwise(accumulate(self.widths.values(), initial=0))
+        return {name: slice(*ends) for name, ends in zip(self.widths, bounds, strict=True)}
 
 
 @dataclass(frozen=True)
@@ -214,6 +226,7 @@ class Evaluate(Section):
 class Compute(Section):
     device: Literal["auto", "cpu", "cuda"]
     precision: Literal["auto", "float32", "bfloat16"]
+    tuned_gpu: bool = False
 
 
 @dataclass(frozen=True)

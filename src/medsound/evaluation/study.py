@@ -8,7 +8,7 @@ import numpy as np
 
 from medsound.corpus.cohort import Cohort, Fit
 from medsound.evaluation.bootstrap import subject_counts, summarise, summarise_all
-from medsound.evaluation.calibration import Calibration, calibrate
+from medsound.evaluation.calibration import calibrate
 from medsound.evaluation.covariates import Scores, read_covariates
 from medsound.evaluation.matching import Matching, match
 from medsound.evaluation.metrics import Predictions, Truth
@@ -16,7 +16,29 @@ from medsound.evaluation.subgroups import by_subgroup, groups_of
 from medsound.settings import Evaluate
 from medsound.training.examples import subject_weights
 
-Members = list[Scores]  # one model's margins, or those of several to fuse
+
+class Calibrated:
+    """A model's margins, or those of several to fuse, with their calibration in each fit."""
+
+    def __init__(self, cohort: Cohort, members: list[Scores]) -> None:
+        self.members = members
+        self.calibrations = {
+            fit.name: calibrate(
+                self._margins(fit, fit.tuning),
+                cohort.labels[fit.tuning],
+                len(cohort.classes),
+                subject_weights(cohort.subjects[fit.tuning]),
+            )
+            for fit in cohort.fits
+        }
+
+    def predict(self, fit: Fit, units: np.ndarray) -> Predictions:
+        calibration = self.calibrations[fit.name]
+        probabilities = calibration.probabilities(self._margins(fit, units))
+        return Predictions(probabilities, calibration.decisions(probabilities))
+
+    def _margins(self, fit: Fit, units: np.ndarray) -> np.ndarray:
+        return np.stack([scores[fit.name][units] for scores in self.members], axis=2)
 
 
 class OutOfFold:
@@ -35,12 +57,12 @@ class OutOfFold:
             subject_counts(self.subjects, resamples, seed),
         )
 
-    def predict(self, members: Members) -> Predictions:
-        parts = [predict(self.cohort, members, fit, fit.test) for fit in self.cohort.tested_fits]
+    def predict(self, model: Calibrated) -> Predictions:
+        parts = [model.predict(fit, fit.test) for fit in self.cohort.tested_fits]
         return Predictions(*(np.concatenate(columns) for columns in zip(*parts, strict=True)))
 
-    def auc(self, members: Members) -> np.ndarray:
-        return self.truth.auc(self.predict(members).probabilities)
+    def auc(self, members: list[Scores]) -> np.ndarray:
+        return self.truth.auc(self.predict(Calibrated(self.cohort, members)).probabilities)
 
 
 class Evaluation:
@@ -49,14 +71,14 @@ class Evaluation:
     def __init__(
         self,
         tested: OutOfFold,
-        models: dict[str, Members],
+        models: dict[str, Calibrated],
         baseline: str,
         covariates: list[str],
         settings: Evaluate,
     ) -> None:
         self.tested, self.models, self.baseline = tested, models, baseline
         self.covariates, self.settings = covariates, settings
-        self.predictions = {name: tested.predict(members) for name, members in models.items()}
+        self.predictions = {name: tested.predict(model) for name, model in models.items()}
         self.draws = {name: tested.truth.score(found) for name, found in self.predictions.items()}
 
     @cached_property
@@ -104,7 +126,7 @@ class Evaluation:
             "matched_subjects": self.matching.subjects,
             "alone": {name: against_best(scores) for name, scores in alone.items()},
             "table_covariates": against_best(together) if together else {},
-            "all_covariates": against_best(self.models[self.baseline][0]),
+            "all_covariates": against_best(self.models[self.baseline].members[0]),
         }
 
     def _figures(self, name: str) -> dict[str, Any]:
@@ -114,7 +136,7 @@ class Evaluation:
             probabilities = self.predictions[name].probabilities
             draws["matched_auc"] = self.tested.truth.auc(probabilities, self.matching.pairs)
         if name != self.baseline:
-            fused = self.tested.auc([*self.models[name], *self.models[self.baseline]])
+            fused = self.tested.auc(self.models[name].members + self.models[self.baseline].members)
             draws["auc_with_covariates"] = fused
             draws["auc_added"] = fused - self.draws[self.baseline]["auc"]
         return {
@@ -125,19 +147,3 @@ class Evaluation:
             "matched_subjects": self.matching.subjects,
             **summarise_all(draws),
         }
-
-
-def calibration_of(cohort: Cohort, members: Members, fit: Fit) -> Calibration:
-    weights = subject_weights(cohort.subjects[fit.tuning])
-    margins = _margins(members, fit, fit.tuning)
-    return calibrate(margins, cohort.labels[fit.tuning], len(cohort.classes), weights)
-
-
-def predict(cohort: Cohort, members: Members, fit: Fit, units: np.ndarray) -> Predictions:
-    calibration = calibration_of(cohort, members, fit)
-    probabilities = calibration.probabilities(_margins(members, fit, units))
-    return Predictions(probabilities, calibration.decisions(probabilities))
-
-
-def _margins(members: Members, fit: Fit, units: np.ndarray) -> np.ndarray:
-    return np.stack([scores[fit.name][units] for scores in members], axis=2)

@@ -13,6 +13,7 @@ from medsound.audio.levels import peak_normalised
 from medsound.audio.pad import Clip
 from medsound.errors import UserError
 from medsound.features.extractor import Extractor
+from medsound.parallel import chunks
 
 BATCH = 32
 
@@ -34,20 +35,20 @@ class EncoderExtractor(Extractor):
         except (OSError, ValueError) as error:
             raise UserError(f"The encoder '{source}' cannot be loaded: {error}") from None
 
-    @torch.inference_mode()
+    @torch.no_grad()
     def __call__(self, clips: list[Clip]) -> np.ndarray:
         rate = self.frontend.sampling_rate
         sounds = [peak_normalised(resample(clip.samples, self.rate, rate)) for clip in clips]
+        self.network.to(self.device)
         statistics = []
-        for start in range(0, len(sounds), BATCH):
-            batch = sounds[start : start + BATCH]
+        for batch in chunks(sounds, BATCH):
             inputs = self.frontend(
                 batch, sampling_rate=rate, padding="longest", return_tensors="pt"
             )
-            layers = self._layers(inputs[self.network.main_input_name])
+            layers = self._layers(inputs[self.network.main_input_name].to(self.device))
             pooled = [pool(layer, dim=1) for layer in layers for pool in (torch.mean, torch.std)]
             statistics.append(torch.cat(pooled, dim=1))
-        return torch.cat(statistics).numpy()
+        return torch.cat(statistics).cpu().numpy()
 
     def save(self, folder: Path) -> None:
         super().save(folder)

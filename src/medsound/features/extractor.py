@@ -16,7 +16,8 @@ class Extractor:
     """Turns clips into one array. A saved extractor needs nothing from outside its folder."""
 
     kind: str
-    per_clip = True  # so it gains from workers; a network uses all cores, or a GPU, by itself
+    per_clip = True  # so it gains from workers; a network uses all of its `device` by itself
+    device = "cpu"
 
     def __init__(self, rate: int, settings: dict[str, Any], folder: Path | None = None) -> None:
         self.rate = rate

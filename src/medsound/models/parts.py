@@ -11,6 +11,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from medsound.rows import Inputs
+
 
 class Part(nn.Module):
     """A module that can be built again from `config`, its constructor's plain arguments."""
@@ -37,7 +39,7 @@ class Standardise(Part):
         self.scale = nn.Buffer(torch.ones(shape))
 
     @classmethod
-    def fitted(cls, inputs: np.ndarray) -> Self:
+    def fitted(cls, inputs: Inputs) -> Self:
         """A spectrogram's cell may be constant padding, so its deviation is at least 1 dB."""
         count, total, squares = (np.zeros(inputs.shape[1:]) for _ in range(3))
         for start in range(0, len(inputs), 64):
@@ -47,7 +49,7 @@ class Standardise(Part):
             squares += chunk.square_().sum(0).numpy()
         mean = total / np.maximum(count, 1)
         deviation = np.sqrt(np.maximum(squares / np.maximum(count, 1) - mean**2, 0))
-        scale = np.maximum(deviation, 1.0 if inputs.ndim == 3 else 1e-6)
+        scale = np.maximum(deviation, 1.0 if mean.ndim == 2 else 1e-6)
         return cls(list(mean.shape)).holding(mean=mean, scale=scale)
 
     def forward(self, inputs: Tensor) -> Tensor:

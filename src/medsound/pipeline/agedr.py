@@ -1,6 +1,6 @@
 """One fit of `pretrain` and one of `classify`. Workers run these, so paths are absolute."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -12,12 +12,18 @@ from medsound.evaluation.covariates import read_attributes
 from medsound.export.scorers import load_scorer, save_scorer
 from medsound.models.parts import Columns
 from medsound.pipeline import paths
-from medsound.pipeline.fits import examples_of, open_array, unit_margins
+from medsound.pipeline.fits import examples_of, open_array, threads_for, unit_margins
 from medsound.pipeline.swaps import save_swaps
 from medsound.settings import Classify, Train
 from medsound.training.device import Run, infer
-from medsound.training.loop import History, Schedule
-from medsound.training.networks import complete_encoder, fit_agedr, fit_head, refit_decoder
+from medsound.training.loop import History
+from medsound.training.networks import (
+    agedr_schedule,
+    complete_encoder,
+    fit_agedr,
+    fit_head,
+    refit_decoder,
+)
 
 SHOWN_CLIPS = 6
 
@@ -36,8 +42,7 @@ def pretrain(study: Path, settings: Train, cohort: Cohort, fit: Fit, run: Run) -
     attributes = read_attributes(cohort, settings.attributes)
     examples = examples_of(cohort, features, fit.train, attributes.values())
     standardise, model, history = fit_agedr(examples, settings, run)
-    steps = Schedule.over(len(examples), settings.epochs, settings.batch_size, None).steps
-    drawn = len(history) * steps * settings.batch_size
+    drawn = agedr_schedule(examples, settings).total_steps * settings.batch_size
 
     folder = study / paths.PRETRAIN / fit.name
     encoder = complete_encoder(standardise, model, examples, run)
@@ -48,7 +53,9 @@ def pretrain(study: Path, settings: Train, cohort: Cohort, fit: Fit, run: Run) -
         return Pretrained(history, drawn)
 
     if settings.disentangle and attributes:
-        refit_decoder(standardise, model, examples, means[cohort.clips_of(fit.train)], run)
+        # Final fits end last, so the other cores are free by now.
+        alone = replace(run, threads=threads_for(sum(other.final for other in cohort.fits)))
+        refit_decoder(standardise, model, examples, means[cohort.clips_of(fit.train)], alone)
 
     def decode(latent: np.ndarray) -> np.ndarray:
         return standardise.undo(infer(model.decoder, latent, run.device))

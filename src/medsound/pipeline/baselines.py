@@ -14,7 +14,7 @@ from medsound.export.scorers import save_scorer
 from medsound.pipeline.feature_cache import cached_features
 from medsound.pipeline.fits import examples_of, open_array, unit_margins
 from medsound.settings import Classical, Params
-from medsound.training.device import Run
+from medsound.training.device import Run, choose_devices
 from medsound.training.networks import fit_network
 
 
@@ -30,7 +30,8 @@ def feature_files(model: str, params: Params, folder: Path) -> list[Path]:
     if settings_of(model, params).imbalance == "noise":
         noise = params.baselines.noise
         noises = [(noise.snr_db, params.seed * noise.copies + copy) for copy in range(noise.copies)]
-    return cached_features(baseline(model).features, params, folder, noises)
+    device = choose_devices(params.compute)[0][0] if params.compute.tuned_gpu else "cpu"
+    return cached_features(baseline(model).features, params, folder, noises, device)
 
 
 def fit_baseline(
@@ -45,7 +46,7 @@ def fit_baseline(
     if settings.imbalance == "weights":
         examples = examples.balanced()
     elif settings.imbalance == "noise":
-        copies = [copy[cohort.clips_of(fit.train)] for copy in noisy]
+        copies = [examples_of(cohort, copy, fit.train).inputs for copy in noisy]
         examples = examples.with_noisy_copies(copies, np.random.default_rng(run.seed))
 
     code, tuning = resolve(baseline(model).code), examples_of(cohort, features, fit.tuning)

@@ -1,6 +1,6 @@
 """Clips and their features on disk. A clip is stored as a span of its segment, without the fill."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -9,7 +9,7 @@ import numpy as np
 from medsound.audio.pad import Clip, pad
 from medsound.features.extractor import Extractor
 from medsound.files import read_json, replacing, write_json
-from medsound.parallel import map_parallel
+from medsound.parallel import chunks, map_parallel
 from medsound.pipeline import paths
 from medsound.settings import Pad
 
@@ -50,10 +50,7 @@ def write_features(
 ) -> None:
     """Stream all clips' features into one array file. `noise` is an SNR in dB and a seed."""
     count = len(clips.spans)
-    tasks = [
-        Clips(clips.samples, clips.spans[at : at + CLIPS_PER_TASK], clips.settings, clips.rate)
-        for at in range(0, count, CLIPS_PER_TASK)
-    ]
+    tasks = [replace(clips, spans=spans) for spans in chunks(clips.spans, CLIPS_PER_TASK)]
     in_process = count < CLIPS_WORTH_WORKERS.get(extractor.kind, np.inf)
     work = partial(_extract, extractor, noise)
     with replacing(path) as partial_path, partial_path.open("wb") as file:

@@ -14,17 +14,24 @@ from medsound.settings import Params
 
 
 def cached_features(
-    kind: str, params: Params, folder: Path, noises: Sequence[tuple[float, int]] = ()
+    kind: str,
+    params: Params,
+    folder: Path,
+    noises: Sequence[tuple[float, int]] = (),
+    device: str = "cpu",
 ) -> list[Path]:
     """Save the extractor in `folder`. Returns the clean features' file, then one for each noise."""
     clips = Clips.load()
     extractor = extractor_for(kind, clips.rate, params)
     extractor.save(folder / "extractor")
+    if not extractor.per_clip:
+        extractor.device = device
     inputs = content_digest([paths.SEGMENT / "samples.f32", paths.PAD, folder / "extractor"])
     code = code_digest("features", [FEATURES[kind]])
     files = []
     for noise in (None, *noises):
-        files.append(paths.cache() / "features" / f"{value_digest(inputs, code, noise)}.npy")
+        key = value_digest(inputs, code, noise, extractor.device)
+        files.append(paths.cache() / "features" / f"{key}.npy")
         if not files[-1].exists():
             write_features(files[-1], clips, extractor, params.jobs, noise)
     return files

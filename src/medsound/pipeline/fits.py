@@ -14,39 +14,54 @@ from medsound.corpus.cohort import Cohort, Fit
 from medsound.evaluation.covariates import Variable
 from medsound.parallel import map_parallel, progress
 from medsound.pipeline.runner import Stage
+from medsound.rows import Rows
 from medsound.training.device import Run, choose_devices, infer
 from medsound.training.examples import Examples, subject_weights
+from medsound.training.tuned import side_by_side
 
 Result = TypeVar("Result")
+Work = Callable[[Cohort, Fit, Run], Result]
 CLIPS_WORTH_WORKERS = 2000
 
 
 def run_fits(
     stage: Stage,
     cohort: Cohort,
-    work: Callable[[Cohort, Fit, Run], Result],
+    work: Work[Result],
     label: str,
     *,
     quick: bool = False,
+    capturable: bool = False,
 ) -> list[Result]:
     """The result of `work` for each fit. The number of workers changes none of them.
 
-    `quick` fits get no checkpoints, and no workers unless there are many clips.
+    `quick` fits get no checkpoints, and no workers unless there are many clips. `capturable` ones
+    can be recorded in a CUDA graph, and under `compute.tuned_gpu` share one process for each GPU.
     """
-    devices, bf16 = choose_devices(stage.params.compute)
+    compute = stage.params.compute
+    devices, bf16 = choose_devices(compute)
+    tuned = capturable and compute.tuned_gpu and devices != ["cpu"]
+    processes = min(len(devices), len(cohort.fits)) if tuned else len(cohort.fits)
     tasks = []
     for index, fit in enumerate(cohort.fits):
         run = Run(
             device=devices[index % len(devices)],
             bf16=bf16,
-            threads=max(1, joblib.cpu_count(only_physical_cores=True) // len(cohort.fits)),
+            threads=threads_for(processes),
             seed=int(np.random.SeedSequence([stage.params.seed, index]).generate_state(1)[0]),
             checkpoint=None if quick else stage.scratch / fit.name,
             progress=partial(_epoch_bar, f"{label} {fit.name}", index + 1),
+            graphs=tuned,
         )
         tasks.append((fit, run))
     jobs = 1 if quick and len(cohort.clip_units) < CLIPS_WORTH_WORKERS else stage.params.jobs
-    return list(map_parallel(partial(_run_one, work, cohort), tasks, label, jobs=jobs))
+    groups = [tasks[first::processes] for first in range(processes)]
+    results = list(map_parallel(partial(_run_group, work, cohort), groups, label, jobs=jobs))
+    return [results[index % processes][index // processes] for index in range(len(tasks))]
+
+
+def threads_for(processes: int) -> int:
+    return max(1, joblib.cpu_count(only_physical_cores=True) // processes)
 
 
 def examples_of(
@@ -68,9 +83,7 @@ def examples_of(
     values = np.array(columns, np.float32).reshape(len(columns), len(cohort.units)).T[owners]
     weights = subject_weights(cohort.subjects[owners])
     labels = cohort.labels[owners]
-    return Examples(
-        np.asarray(inputs[clips]), labels, len(cohort.classes), weights, values, categories
-    )
+    return Examples(Rows([inputs], clips), labels, len(cohort.classes), weights, values, categories)
 
 
 def unit_margins(
@@ -78,20 +91,23 @@ def unit_margins(
 ) -> np.ndarray:
     """The mean margins of the units that a fit must score, and NaN for the others."""
     clips = cohort.clips_of(fit.scored)
-    return cohort.unit_means(clips, infer(scorer, inputs[clips], run.device))
+    return cohort.unit_means(clips, infer(scorer, Rows([inputs], clips), run.device))
 
 
 def open_array(path: Path) -> np.ndarray:
     return np.load(path, mmap_mode="r")
 
 
-def _run_one(
-    work: Callable[[Cohort, Fit, Run], Result], cohort: Cohort, task: tuple[Fit, Run]
-) -> Result:
-    fit, run = task
-    with threadpool_limits(run.threads):
+def _run_group(work: Work[Result], cohort: Cohort, group: list[tuple[Fit, Run]]) -> list[Result]:
+    def begun(fit: Fit, run: Run) -> Result:
         run.begin()
         return work(cohort, fit, run)
+
+    first_fit, first_run = group[0]
+    with threadpool_limits(first_run.threads):
+        if first_run.graphs:
+            return side_by_side([(partial(begun, fit), run) for fit, run in group])
+        return [begun(first_fit, first_run)]
 
 
 def _epoch_bar(label: str, line: int, epochs: Iterable[int]) -> Iterable[int]:

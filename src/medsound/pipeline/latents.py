@@ -1,6 +1,5 @@
 """The latent means that `pretrain` leaves, read for analysis."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,17 +11,16 @@ from medsound.evaluation import disentanglement
 from medsound.evaluation.covariates import Variable, read_attributes
 from medsound.evaluation.study import OutOfFold
 from medsound.pipeline import paths
-from medsound.settings import Attribute, Train
+from medsound.settings import Train
 
 MAX_TSNE_CLIPS = 1500
 
 
 class Latents:
-    def __init__(self, train: dict[str, Any]) -> None:
+    def __init__(self, train: Train) -> None:
         self.cohort = Cohort.load(paths.SPLIT)
-        attributes = {name: Attribute(**entry) for name, entry in train["attributes"].items()}
-        self.blocks = replace(Train(**train), attributes=attributes).blocks
-        self.attributes = read_attributes(self.cohort, attributes)
+        self.blocks = train.blocks
+        self.attributes = read_attributes(self.cohort, train.attributes)
         fits = self.cohort.tested_fits
         self.clip_means = [np.load(paths.PRETRAIN / fit.name / "means.npy") for fit in fits]
 

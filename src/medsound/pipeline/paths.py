@@ -47,7 +47,7 @@ def template() -> Path:
 
 def data_location(params: Params) -> Path:
     """The user's table, or a folder in COUGHVID's layout."""
-    if params.data.source == "demo":
+    if params.data.synthetic:
         return (SOURCE / "demo").absolute()
     if params.data.path:
         return root() / Path(params.data.path).expanduser()

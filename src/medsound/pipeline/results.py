@@ -7,7 +7,7 @@ import pandas as pd
 
 from medsound.corpus.cohort import Cohort
 from medsound.evaluation.metrics import Predictions, Truth
-from medsound.evaluation.study import Evaluation, predict
+from medsound.evaluation.study import Evaluation
 
 
 def out_of_fold_table(evaluation: Evaluation) -> pd.DataFrame:
@@ -23,8 +23,8 @@ def final_fit_table(evaluation: Evaluation) -> pd.DataFrame:
     """The final models on their own training recordings: a check of the export, not a result."""
     cohort = evaluation.tested.cohort
     tables = [
-        _rows(cohort, model, fit.scored, predict(cohort, members, fit, fit.scored))
-        for model, members in evaluation.models.items()
+        _rows(cohort, name, fit.scored, model.predict(fit, fit.scored))
+        for name, model in evaluation.models.items()
         for fit in cohort.fits
         if fit.final
     ]

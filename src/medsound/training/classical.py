@@ -165,8 +165,8 @@ def _svm(examples: Examples, c: float, sharpness: float, seed: int) -> RbfSvm:
     for index, truth in enumerate(truths):
         fitted = SVC(C=c, gamma=gamma).fit(examples.inputs, truth, examples.weights)
         duals[fitted.support_, index], bias[index] = fitted.dual_coef_[0], fitted.intercept_[0]
-    used = duals.any(axis=1)
-    model = RbfSvm(int(used.sum()), width, len(truths), gamma)
+    used = np.flatnonzero(duals.any(axis=1))
+    model = RbfSvm(len(used), width, len(truths), gamma)
     return model.holding(support=examples.inputs[used], duals=duals[used], bias=bias)
 
 
@@ -181,7 +181,7 @@ def _thinned(examples: Examples, seed: int) -> Examples:
 
 
 def _auto_associators(examples: Examples, bottleneck: int, run: Run) -> AutoAssociators:
-    inputs, labels = run.tensor(examples.inputs), run.tensor(examples.labels)
+    inputs, labels = run.tensor(examples.inputs[:]), run.tensor(examples.labels)
     model = AutoAssociators(examples.classes, inputs.shape[1], bottleneck).to(run.device)
 
     def objective(rows: Tensor) -> dict[str, Tensor]:

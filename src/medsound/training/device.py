@@ -1,5 +1,6 @@
 """Where and how one fit runs."""
 
+import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,6 +11,7 @@ from torch import nn
 
 from medsound.errors import UserError
 from medsound.process import tune_process
+from medsound.rows import Inputs
 from medsound.settings import Compute
 
 INFERENCE_CELLS = 2**20  # a batch holds about this many input values
@@ -23,6 +25,8 @@ class Run:
     seed: int = 0
     checkpoint: Path | None = None
     progress: Callable[[Iterable[int]], Iterable[int]] = iter  # wraps the epochs
+    graphs: bool = False  # needs the stream that `tuned.side_by_side` gives
+    give_way: Callable[[], None] | None = None  # to the other fits of `tuned.side_by_side`
 
     def begin(self) -> None:
         """Call before building a model: from here on, the same seed gives the same numbers."""
@@ -56,11 +60,11 @@ def choose_devices(settings: Compute) -> tuple[list[str], bool]:
 
 @torch.no_grad()
 def infer(
-    model: nn.Module, inputs: np.ndarray, device: str = "cpu", dtype: type = np.float32
+    model: nn.Module, inputs: Inputs, device: str = "cpu", dtype: type = np.float32
 ) -> np.ndarray:
     """The model's outputs in evaluation mode, computed in float32, a batch at a time."""
     model.to(device).eval()
-    size = min(2048, max(1, INFERENCE_CELLS // inputs[0].size))
+    size = min(2048, max(1, INFERENCE_CELLS // math.prod(inputs.shape[1:])))
     batches = (torch.tensor(inputs[at : at + size]) for at in range(0, len(inputs), size))
     outputs = (model(batch.to(device).float()).float().cpu().numpy() for batch in batches)
     return np.concatenate([output.astype(dtype) for output in outputs])

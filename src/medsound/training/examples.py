@@ -4,10 +4,12 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from medsound.rows import Inputs, Rows
+
 
 @dataclass(frozen=True)
 class Examples:
-    inputs: np.ndarray
+    inputs: Inputs
     labels: np.ndarray
     classes: int
     weights: np.ndarray
@@ -31,25 +33,25 @@ class Examples:
         return replace(self, weights=weights / weights.mean())
 
     def take(self, rows: np.ndarray) -> "Examples":
-        return replace(
-            self,
-            inputs=self.inputs[rows],
-            labels=self.labels[rows],
-            weights=self.weights[rows],
-            attributes=self.attribute_values[rows],
-        )
+        return self._of(rows, self.inputs[rows])
 
-    def with_noisy_copies(self, copies: list[np.ndarray], rng: np.random.Generator) -> "Examples":
+    def with_noisy_copies(self, copies: list[Inputs], rng: np.random.Generator) -> "Examples":
         """Top up the smaller classes from `copies`, each a noisy version of all the inputs."""
         totals = np.bincount(self.labels, self.weights)
-        rows, inputs = [np.arange(len(self))], [self.inputs]
+        ids = [np.arange(len(self))]
         for label, total in enumerate(totals):
             members = rng.permutation(np.flatnonzero(self.labels == label))
             missing = round(len(members) * (totals.max() / total - 1))
             for number, start in enumerate(range(0, missing, len(members))):
-                rows.append(members[: missing - start])
-                inputs.append(copies[number % len(copies)][rows[-1]])
-        return self.take(np.concatenate(rows)).with_inputs(np.concatenate(inputs))
+                ids.append(members[: missing - start] + len(self) * (1 + number % len(copies)))
+        inputs = Rows([self.inputs, *copies], np.concatenate(ids))
+        return self._of(inputs.ids % len(self), inputs)
+
+    def _of(self, rows: np.ndarray, inputs: Inputs) -> "Examples":
+        labels, weights, attributes = self.labels, self.weights, self.attribute_values
+        return Examples(
+            inputs, labels[rows], self.classes, weights[rows], attributes[rows], self.categories
+        )
 
 
 def subject_weights(subjects: np.ndarray) -> np.ndarray:

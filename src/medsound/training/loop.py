@@ -14,6 +14,7 @@ from torch import Tensor, nn
 from medsound.errors import UserError
 from medsound.files import replacing
 from medsound.training.device import Run
+from medsound.training.tuned import GraphedStep, Step, wait_for_device
 
 CHECKPOINT_EVERY_S = 30
 
@@ -27,6 +28,10 @@ class Schedule:
     batch_size: int
     steps: int  # in each epoch
     patience: int | None = None
+
+    @property
+    def total_steps(self) -> int:
+        return self.epochs * self.steps
 
     @classmethod
     def over(cls, clips: int, epochs: int, batch_size: int, patience: int | None) -> "Schedule":
@@ -61,6 +66,18 @@ def train(
     not risen for that many epochs, and the best epoch's weights are kept. Returns each epoch's
     mean terms; reading them is the only time that the host waits for the device.
     """
+    names: list[str] = []
+
+    def eager_step(batch: Tensor) -> Tensor:
+        optimiser.zero_grad()
+        with run.autocast():
+            terms = objective(batch)
+        terms["total"].backward()
+        optimiser.step()
+        names[:] = terms
+        return torch.stack(list(terms.values())).detach()
+
+    step: Step = GraphedStep(eager_step, optimiser) if run.graphs else eager_step
     progress = _resume(model, optimiser, run)
     saved_at = time.monotonic()
     for epoch in run.progress(range(len(progress.history), schedule.epochs)):
@@ -69,13 +86,11 @@ def train(
         model.train()
         steps = []
         for batch in _draw(weights, schedule).to(run.device):
-            with run.autocast():
-                terms = objective(batch)
-            optimiser.zero_grad()
-            terms["total"].backward()
-            optimiser.step()
-            steps.append(torch.stack(list(terms.values())).detach())
-        progress.history.append(_epoch_means(list(terms), torch.stack(steps), epoch))
+            steps.append(step(batch))
+            if run.give_way:
+                run.give_way()
+        wait_for_device(run)
+        progress.history.append(_epoch_means(names, torch.stack(steps), epoch))
 
         if schedule.patience and quality and (reached := quality()) > progress.best_quality:
             progress.best_epoch, progress.best_quality = epoch, reached

@@ -1,6 +1,5 @@
 """Fitting the networks: AGEDR, its NN head and the neural baselines."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from typing import TypeVar
 
@@ -13,7 +12,7 @@ from medsound.models.agedr.losses import focal_loss
 from medsound.models.agedr.model import Agedr
 from medsound.models.parts import Classifier, Head, LogOdds, Standardise
 from medsound.settings import Classify, Network, Train
-from medsound.training.augment import augment
+from medsound.training.batches import batches_of
 from medsound.training.device import Run, infer
 from medsound.training.examples import Examples, ranking_quality
 from medsound.training.loop import History, Schedule, adam, train
@@ -24,6 +23,10 @@ HEAD_BATCH = 64
 HEAD_WEIGHT_DECAY = 0.01
 
 Model = TypeVar("Model", bound=nn.Module)
+
+
+def agedr_schedule(examples: Examples, settings: Train) -> Schedule:
+    return Schedule.over(len(examples), settings.epochs, settings.batch_size, None)
 
 
 def fit_agedr(examples: Examples, settings: Train, run: Run) -> tuple[Standardise, Agedr, History]:
@@ -38,13 +41,13 @@ def fit_agedr(examples: Examples, settings: Train, run: Run) -> tuple[Standardis
         {"params": model.ames.parameters(), "lr": settings.lr_ame},
         {"params": model.classifiers.parameters(), "lr": settings.lr_classifier},
     ]
-    batch = _resident(examples, standardise, run, augmented=len(shape) == 2)
+    batch = batches_of(examples, standardise, run, augmented=len(shape) == 2)
     history = train(
         model,
         adam(groups, betas=AGEDR_BETAS),
         lambda rows: model.losses(*batch(rows)),
         examples.balanced().weights,
-        Schedule.over(len(examples), settings.epochs, settings.batch_size, None),
+        agedr_schedule(examples, settings),
         run,
     )
     return standardise, model, history
@@ -69,13 +72,14 @@ def refit_decoder(
 ) -> None:
     """Teach the decoder the erased latents, so that it takes each attribute from its block."""
     run, settings = replace(run, checkpoint=None), model.settings
-    batch, means = _resident(examples, standardise, run, augmented=False), run.tensor(latent)
+    torch.set_num_threads(run.threads)
+    batch, means = batches_of(examples, standardise, run, augmented=False), run.tensor(latent)
 
     def objective(rows: Tensor) -> dict[str, Tensor]:
         return {"total": nn.functional.mse_loss(model.decoder(means[rows]).float(), batch(rows)[0])}
 
     optimiser = adam([{"params": model.decoder.parameters()}], lr=DECODER_LR)
-    steps = Schedule.over(len(examples), 1, settings.batch_size, None).steps * settings.epochs
+    steps = agedr_schedule(examples, settings).total_steps
     schedule = Schedule(1, settings.batch_size, min(MAX_DECODER_STEPS, steps // 2 + 1))
     train(model.decoder, optimiser, objective, examples.weights, schedule, run)
 
@@ -86,7 +90,7 @@ def fit_head(examples: Examples, settings: Classify, run: Run) -> nn.Sequential:
     run.begin()
     standardise = Standardise.fitted(examples.inputs)
     head = _placed(Head(examples.inputs.shape[1], examples.classes), run)
-    batch = _resident(examples, standardise, run, augmented=False)
+    batch = batches_of(examples, standardise, run, augmented=False)
 
     def objective(rows: Tensor) -> dict[str, Tensor]:
         means, labels, _ = batch(rows)
@@ -109,7 +113,7 @@ def fit_network(
     network = kind.create(standardise.config["shape"], examples.classes, settings, categories)
     network = _placed(network, run)
     scorer = nn.Sequential(standardise, network, LogOdds())
-    batch = _resident(examples, standardise, run, augmented=network.augment)
+    batch = batches_of(examples, standardise, run, augmented=network.augment)
 
     def objective(rows: Tensor) -> dict[str, Tensor]:
         clips, labels, attributes = batch(rows)
@@ -129,18 +133,3 @@ def fit_network(
 
 def _placed(model: Model, run: Run) -> Model:
     return model.to(run.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
-
-
-def _resident(
-    examples: Examples, standardise: Standardise, run: Run, *, augmented: bool
-) -> Callable[[Tensor], tuple[Tensor, Tensor, Tensor]]:
-    """Move the examples to the device once, and return what picks a batch from them there."""
-    compact = np.float16 if examples.inputs.dtype == np.float16 else np.float32
-    inputs = torch.from_numpy(infer(standardise, examples.inputs, dtype=compact)).to(run.device)
-    labels, attributes = run.tensor(examples.labels), run.tensor(examples.attribute_values)
-
-    def batch(rows: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        clips = inputs.index_select(0, rows).float()
-        return augment(clips) if augmented else clips, labels[rows], attributes[rows]
-
-    return batch

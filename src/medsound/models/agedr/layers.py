@@ -20,11 +20,8 @@ class Upsample(nn.ConvTranspose2d):
     """The mirror image of `Downsample`, for a map of one column."""
 
     def forward(self, maps: Tensor) -> Tensor:  # type: ignore[override]
-        if any((*self.padding, *self.output_padding)) or (maps.shape[3], *self.kernel_size) != (
-            1,
-            3,
-            3,
-        ):
+        padded = any((*self.padding, *self.output_padding))
+        if padded or (maps.shape[3], *self.kernel_size) != (1, 3, 3):
             return super().forward(maps)
         patches = maps[..., 0].transpose(1, 2) @ self.weight.permute(0, 2, 3, 1).flatten(1)
         top, middle, bottom = patches.chunk(3, dim=2)

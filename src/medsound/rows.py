@@ -1,0 +1,34 @@
+"""Chosen rows of memory-mapped arrays, read only when they are needed."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Rows:
+    """`ids` count through the `arrays`, which all have one shape, as if they were joined."""
+
+    arrays: "list[Inputs]"
+    ids: np.ndarray
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return (len(self), *self.arrays[0].shape[1:])
+
+    @property
+    def dtype(self) -> np.dtype:
+        return self.arrays[0].dtype
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def __getitem__(self, chosen: slice | np.ndarray) -> np.ndarray:
+        sources, rows = np.divmod(self.ids[chosen], len(self.arrays[0]))
+        found = np.empty((len(rows), *self.shape[1:]), self.dtype)
+        for number, array in enumerate(self.arrays):
+            found[sources == number] = array[rows[sources == number]]
+        return found
+
+
+Inputs = np.ndarray | Rows
