@@ -20,12 +20,14 @@ import numpy as np
 import plain
 import torch
 import yaml
+from timing import print_table
 
 from medsound.models.dacnn import Dacnn
-from medsound.settings import Attribute, Compute, Network, Train
+from medsound.settings import Compute, Network, Train
 from medsound.training.device import Run, choose_devices
 from medsound.training.examples import Examples
 from medsound.training.networks import fit_agedr, fit_network
+from medsound.training.tuned import side_by_side
 
 PARAMS = yaml.safe_load((Path(__file__).parents[1] / "params.yaml").read_text())
 FITS = 6  # five folds and the final model
@@ -42,10 +44,7 @@ def fit(model: str, way: str, run: Run, epochs: int) -> float:
     clips, labels = rng.standard_normal((count, *shape), np.float32), rng.integers(2, size=count)
     attributes = rng.integers(3, size=(count, 2)).astype(np.float32)
     examples = Examples(clips.astype(np.float16), labels, 2, np.ones(count), attributes, [3, 4])
-    blocks = {name: Attribute(**entry) for name, entry in PARAMS["train"]["attributes"].items()}
-    train = Train(
-        **PARAMS["train"] | {"attributes": blocks, "epochs": epochs, "disentangle": way != "plain"}
-    )
+    train = replace(Train.from_dict(PARAMS["train"]), epochs=epochs, disentangle=way != "plain")
     network = Network(**PARAMS["baselines"]["dacnn"] | {"epochs": epochs, "patience": None})
 
     started = time.perf_counter()
@@ -64,34 +63,50 @@ def fit(model: str, way: str, run: Run, epochs: int) -> float:
     return count * epochs / (time.perf_counter() - started)
 
 
-def side_by_side(work: Callable[[int], float], epochs: int, workers: int) -> float:
+def on_one_gpu(model: str, way: str, run: Run, epochs: int) -> float:
+    """Clips a second of all the fits together, as under `compute.tuned_gpu`."""
+    started = time.perf_counter()
+    side_by_side([(partial(fit, model, way, epochs=epochs), run)] * FITS)
+    return FITS * WORK[model][1] * epochs / (time.perf_counter() - started)
+
+
+def in_processes(work: Callable[[int], float], epochs: int, workers: int) -> float:
     """Fresh processes, so that neither way inherits the other's tuning; one epoch warms them."""
     with ProcessPoolExecutor(workers, multiprocessing.get_context("spawn")) as pool:
         list(pool.map(work, [1] * workers))
         return workers * min(pool.map(work, [epochs] * workers))
 
 
+def ways_for(model: str, device: str, has_bf16: bool) -> dict[str, Callable[[], float]]:
+    cores = os.cpu_count() or 1
+    workers, run = min(cores, FITS), Run(device, has_bf16, max(1, cores // FITS))
+    epochs = WORK[model][2] * (1 if device == "cpu" else GPU_EPOCH_FACTOR)
+    fewer = math.ceil(epochs / 2)
+    plans = {
+        "plain": (fit, run, fewer, 1),
+        "medsound, float32": (fit, replace(run, bf16=False), fewer, workers),
+    }
+    if has_bf16:
+        plans["medsound, bf16"] = (fit, run, epochs, workers)
+    if device != "cpu" and model == "agedr":
+        plans["medsound, `tuned_gpu`"] = (on_one_gpu, replace(run, graphs=True), epochs, 1)
+    return {
+        way: partial(in_processes, partial(work, model, way, own_run), length, processes)
+        for way, (work, own_run, length, processes) in plans.items()
+    }
+
+
 def main(models: list[str]) -> None:
     (device, *_), has_bf16 = choose_devices(Compute("auto", "auto"))
-    cores = os.cpu_count() or 1
-    workers, threads = min(cores, FITS), max(1, cores // FITS)
-    ways = {"plain": (False, 1), "medsound, float32": (False, workers)}
-    ways |= {"medsound, bf16": (True, workers)} if has_bf16 else {}
-    hardware = torch.cuda.get_device_name() if device != "cpu" else f"{cores} CPU cores"
+    hardware = torch.cuda.get_device_name() if device != "cpu" else f"{os.cpu_count()} CPU cores"
     print(f"{hardware}, torch {torch.__version__}; median of {ROUNDS} rounds\n")
-    print("| Model | Loop | Clips a second | Against plain |\n|---|---|---|---|")
+    rows = []
     for model in models:
-        epochs = WORK[model][2] * (1 if device == "cpu" else GPU_EPOCH_FACTOR)
-        rates: dict[str, list[float]] = {way: [] for way in ways}
-        for _ in range(ROUNDS):
-            for way, (bf16, count) in ways.items():
-                work = partial(fit, model, way, Run(device, bf16, threads))
-                rates[way].append(
-                    side_by_side(work, epochs if bf16 else math.ceil(epochs / 2), count)
-                )
-        for way, found in rates.items():
-            ratio = np.median(found) / np.median(rates["plain"])
-            print(f"| {model} | {way} | {np.median(found):,.0f} | {ratio:.1f}x |", flush=True)
+        ways = ways_for(model, device, has_bf16)
+        rates = np.median([[measure() for measure in ways.values()] for _ in range(ROUNDS)], axis=0)
+        for way, rate in zip(ways, rates, strict=True):
+            rows.append([model, way, f"{rate:,.0f}", f"{rate / rates[0]:.1f}x"])
+    print_table(["Model", "Loop", "Clips a second", "Against plain"], rows)
 
 
 if __name__ == "__main__":
