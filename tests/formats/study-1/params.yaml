@@ -1,0 +1,112 @@
+# docs/params.md in the medsound checkout explains every param.
+seed: 0
+
+data:
+  source: demo  # demo, coughvid or table
+  path: null  # your table, or COUGHVID's folder (null downloads it)
+  columns:
+    path: path
+    label: status
+    subject: null  # null finds subject, speaker, patient_id and the like
+    fold: null  # null finds a column called fold
+  classes: [healthy, COVID-19]  # the labels to keep; [] keeps all
+  positive: COVID-19
+  covariates: [age, gender, respiratory_condition, fever_muscle_pain]
+
+source:
+  demo_recordings: 150
+  archive_url: https://zenodo.org/records/7024894/files/public_dataset_v3.zip
+  archive_md5: 7c6cdf184748a2600538c331ba0ba718
+
+filter:  # COUGHVID only
+  min_cough_detected: 0.8
+  expert_quality: null  # good keeps only what an expert rated so
+
+segment:
+  method: silence  # silence, hysteresis or whole
+  sample_rate: 22050
+  margin_s: 0.1
+  range_db: 40
+  dip_db: 20
+  require_cough: true
+
+pad:
+  samples: 32360
+  fill: zeros  # zeros or mirror
+
+features:
+  kind: logmel  # what AGEDR reads: logmel or profile
+  logmel:
+    fft: 2048
+    window: 512
+    hop: 512
+    bands: 128
+    max_hz: null
+    floor_db: 80
+  encoder:
+    name: openai/whisper-tiny  # a hub id or a folder
+    layers: null
+  wav2vec2:
+    name: facebook/wav2vec2-base-960h
+    layers: 3
+
+split:
+  by: subject  # segment is the paper's protocol, and leaks
+  folds: 5
+  holdout: null  # such as 0.3, for one test part in place of folds
+  separate_by: null  # such as sex, for one model for each value
+  tuning_share: 0.2
+
+train:
+  enabled: true
+  epochs: 30
+  batch_size: 64
+  disentangle: true  # false is the published loss
+  beta_width: 16
+  w1: 2.0  # classification
+  w2: 0.3  # VAE
+  w3: 0.0025  # attribute alignment
+  w4: 0.01  # disentanglement
+  w5: 3.0  # attribute contrast, with disentangle
+  w6: 3.0  # dependence of z-beta on the attributes, with disentangle
+  v1: 1.0
+  v2: 1.25
+  v3: 5.0
+  lr_vae: 0.0001
+  lr_ame: 0.0003
+  lr_classifier: 0.0002
+  attributes:
+    cough_type: {column: cough_type, kind: categorical, width: 6}
+    severity: {column: severity, kind: categorical, width: 8}
+
+classify:
+  nn_steps: 300
+  nn_lr: 0.003
+  svm_c: 1.0
+
+baselines:
+  # dacnn, svm, gmm, adaboost, random_forest, aann, profile, encoder, wav2vec2,
+  # mobilenet_v2, ast, disenib, ibd_sr, ensemble
+  models: []
+  ensemble: null  # its members; null is agedr_nn and every baseline
+  noise: {snr_db: 30, copies: 2}
+  classical: {imbalance: weights, pca_variance: 0.99}
+  encoder: {imbalance: weights, pca_variance: 0.99}
+  dacnn: {imbalance: noise, epochs: 20, patience: 6, batch_size: 50, lr: 0.0005, weight_decay: 0.0001}
+  mobilenet_v2: {imbalance: weights, epochs: 15, patience: 5, batch_size: 32, lr: 0.001, weight_decay: 0.0001, pretrained: null}
+  ast: {imbalance: weights, epochs: 20, patience: 6, batch_size: 32, lr: 0.0003, weight_decay: 0.0001, pretrained: null}
+  disenib: {imbalance: weights, epochs: 20, patience: 6, batch_size: 64, lr: 0.0005, weight_decay: 0}
+  ibd_sr: {imbalance: weights, epochs: 20, patience: 6, batch_size: 64, lr: 0.0005, weight_decay: 0, attribute: cough_type}
+
+evaluate:
+  primary: agedr_nn
+  resamples: 1000
+  match: null  # null is sex and age, or else the categorical covariates
+  tolerance: {age: 3}
+
+compute:
+  device: auto  # auto, cpu or cuda
+  precision: auto  # auto, float32 or bfloat16
+
+jobs: null  # worker processes; null is one a core
+cluster: null  # a Dask scheduler's address

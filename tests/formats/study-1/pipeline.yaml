@@ -1,0 +1,164 @@
+# Stages depend on fingerprints that `scan` writes, and not on src/ or on your data themselves.
+# That lets this one file serve the checkout and an installed study, with the data anywhere.
+vars:
+  - study_format: 1
+
+stages:
+  scan:
+    cmd: sh stages/run scan
+    always_changed: true
+    outs: [artifacts/scan]
+
+  source:
+    cmd: sh stages/run source
+    deps: [artifacts/scan/code/source]
+    params: [data.source, data.path, source]
+    outs: [artifacts/source]
+
+  filter:
+    cmd: sh stages/run filter
+    deps: [artifacts/scan/code/filter, artifacts/scan/data/table, artifacts/source]
+    params: [data.source, data.path, data.columns, data.classes, data.positive, source, filter]
+    outs: [artifacts/filter]
+    metrics:
+      - metrics/filter.json: {cache: false}
+
+  segment:
+    cmd: sh stages/run segment
+    deps: [artifacts/scan/code/segment, artifacts/scan/data/audio, artifacts/source, artifacts/filter]
+    params: [data.source, data.path, source, segment]
+    outs: [artifacts/segment]
+    metrics:
+      - metrics/segment.json: {cache: false}
+
+  pad:
+    cmd: sh stages/run pad
+    deps: [artifacts/scan/code/pad, artifacts/segment/segments.csv]
+    params: [segment.sample_rate, pad]
+    outs: [artifacts/pad]
+
+  features:
+    cmd: sh stages/run features
+    deps: [artifacts/scan/code/features, artifacts/segment/samples.f32, artifacts/pad]
+    params: [train.enabled, features]
+    outs: [artifacts/features]
+
+  split:
+    cmd: sh stages/run split
+    deps:
+      - artifacts/scan/code/split
+      - artifacts/filter
+      - artifacts/segment/segments.csv
+      - artifacts/segment/quality.csv
+    params: [seed, split]
+    outs: [artifacts/split]
+    metrics:
+      - metrics/split.json: {cache: false}
+
+  covariates:
+    cmd: sh stages/run covariates
+    deps: [artifacts/scan/code/covariates, artifacts/split]
+    params: [data.covariates]
+    outs: [artifacts/baselines/covariates]
+
+  pretrain:
+    cmd: sh stages/run pretrain
+    deps: [artifacts/scan/code/pretrain, artifacts/features, artifacts/split]
+    params: [seed, train, compute]
+    outs:
+      - artifacts/pretrain
+      - artifacts/figures/losses.png
+      - artifacts/figures/reconstructions.png
+      - metrics/plots/losses.csv: {cache: false}
+    metrics:
+      - metrics/pretrain.json: {cache: false}
+
+  classify:
+    cmd: sh stages/run classify
+    deps: [artifacts/scan/code/classify, artifacts/pretrain, artifacts/split]
+    params: [seed, classify, compute]
+    outs: [artifacts/classify]
+
+  baseline:
+    foreach: ${baselines.models}
+    do:
+      cmd: sh stages/run baseline ${item}
+      deps:
+        - artifacts/scan/code/baseline-${item}  # covers this model's own params too
+        - artifacts/segment/samples.f32
+        - artifacts/pad
+        - artifacts/split
+      params: [seed, compute]
+      outs:
+        - artifacts/baselines/${item}
+
+  evaluate:
+    cmd: sh stages/run evaluate
+    deps: [artifacts/scan/code/evaluate, artifacts/classify, artifacts/baselines, artifacts/split]
+    params: [seed, data.covariates, train.enabled, baselines.models, evaluate]
+    outs:
+      - artifacts/evaluate
+      - metrics/plots/roc.csv: {cache: false}
+      # These two are not DVC metrics: their many rows would drown `dvc metrics diff`.
+      - metrics/comparisons.json: {cache: false}
+      - metrics/subgroups.json: {cache: false}
+    metrics:
+      - metrics/classification.json: {cache: false}
+      - metrics/audit.json: {cache: false}
+
+  analyze:
+    cmd: sh stages/run analyze
+    deps: [artifacts/scan/code/analyze, artifacts/pretrain, artifacts/split]
+    params: [seed, evaluate.resamples]
+    outs: [artifacts/analyze, artifacts/figures/tsne.png]
+    metrics:
+      - metrics/disentanglement.json: {cache: false}
+
+  export:
+    cmd: sh stages/run export
+    deps:
+      - artifacts/scan/code/export
+      - artifacts/features
+      - artifacts/split
+      - artifacts/pretrain
+      - artifacts/classify
+      - artifacts/baselines
+      - artifacts/evaluate
+      - metrics/classification.json
+    params: [data.source, segment, pad, train.enabled, baselines.models]
+    outs: [artifacts/export]
+
+  report:
+    cmd: sh stages/run report
+    deps:
+      - artifacts/scan/code/report
+      - artifacts/segment/segments.csv
+      - artifacts/split
+      - artifacts/pretrain
+      - artifacts/classify
+      - artifacts/evaluate
+      - artifacts/figures/losses.png
+      - artifacts/figures/reconstructions.png
+      - artifacts/figures/tsne.png
+      - metrics/filter.json
+      - metrics/segment.json
+      - metrics/split.json
+      - metrics/classification.json
+      - metrics/audit.json
+      - metrics/comparisons.json
+      - metrics/subgroups.json
+      - metrics/disentanglement.json
+    params: [seed, data, source, filter, segment, pad, features, split, train, classify, baselines, evaluate, compute]
+    outs: [artifacts/report]
+
+plots:
+  - loss terms:
+      x: epoch
+      y: {metrics/plots/losses.csv: [vae, disen, attri, cls]}
+  - ROC of the primary model:
+      x: false_positive_rate
+      y: {metrics/plots/roc.csv: true_positive_rate}
+  - artifacts/figures/losses.png
+  - artifacts/figures/reconstructions.png
+  - artifacts/figures/tsne.png
+  - artifacts/report/curves.png
