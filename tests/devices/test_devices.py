@@ -48,15 +48,19 @@ def demo(first, count):
     )
 
 
-def fit(run, epochs=2):
-    return fit_agedr(demo(0, 96), replace(TRAIN, epochs=epochs), run)
+def fit(run, epochs=2, clips=48):
+    return fit_agedr(demo(0, clips), replace(TRAIN, epochs=epochs), run)
 
 
-def fit_alone(run, epochs):
-    return side_by_side([(partial(fit, epochs=epochs), run)])[0] if run.graphs else fit(run, epochs)
+def fit_alone(run, **size):
+    return side_by_side([(partial(fit, **size), run)])[0] if run.graphs else fit(run, **size)
 
 
-cached_fit = cache(fit_alone)
+@cache
+def trained(run):
+    standardise, model, history = fit_alone(run, epochs=12, clips=192)
+    scorer = nn.Sequential(standardise, model.encoder, model.classifiers[0])
+    return scorer, np.mean([terms["vae"] for terms in history])
 
 
 @pytest.mark.parametrize("bf16", [False, True])
@@ -65,24 +69,18 @@ cached_fit = cache(fit_alone)
     [("cpu", False), *(pytest.param("cuda:0", g, marks=needs_gpu) for g in (False, True))],
 )
 def test_the_demo_is_learned_and_the_loss_follows_float32_on_the_cpu(device, graphs, bf16):
-    standardise, model, history = cached_fit(Run(device, bf16, graphs=graphs), 20)
-    held_out = demo(1000, 90)
-    scorer = nn.Sequential(standardise, model.encoder, model.classifiers[0])
-    logits = infer(scorer, held_out.inputs, device)
-    assert ranking_quality(logits[:, 1:] - logits[:, :1], held_out) > 0.8
-    late_loss, expected = (
-        np.mean([terms["vae"] for terms in found[-5:]])
-        for found in (history, cached_fit(Run(), 20)[2])
-    )
-    assert late_loss == pytest.approx(expected, rel=0.1)
+    scorer, loss = trained(Run(device, bf16, graphs=graphs))
+    logits = infer(scorer, (held_out := demo(1000, 120)).inputs, device)
+    assert ranking_quality(logits[:, 1:] - logits[:, :1], held_out) > 0.9
+    assert loss == pytest.approx(trained(Run())[1], rel=0.05)
 
 
 @pytest.mark.parametrize("device", DEVICES)
 def test_fits_side_by_side_give_the_numbers_that_they_give_alone(device):
     runs = [Run(device, seed=seed, graphs=device != "cpu") for seed in (1, 2, 3)]
-    fits = [(partial(fit, epochs=run.seed), run) for run in runs]
+    fits = [(partial(fit, epochs=run.seed + 1), run) for run in runs]
     found = [history for _, _, history in side_by_side(fits)]
-    assert found == [fit_alone(run, run.seed)[2] for run in runs]
+    assert found == [fit_alone(run, epochs=run.seed + 1)[2] for run in runs]
 
 
 @pytest.mark.parametrize("device", DEVICES)
@@ -105,7 +103,7 @@ def test_a_fit_that_another_stops_resumes_with_the_same_numbers(device, tmp_path
     with pytest.raises(OSError, match="disk full"):
         side_by_side([(watched, run), (failing, Run(device))])
     assert stopped
-    assert fit_alone(run, 3)[2] == fit_alone(replace(run, checkpoint=None), 3)[2]
+    assert fit_alone(run, epochs=3)[2] == fit_alone(replace(run, checkpoint=None), epochs=3)[2]
 
 
 class RecordedGraph(TorchDispatchMode):
@@ -146,4 +144,4 @@ def test_a_replayed_step_gives_the_numbers_of_an_eager_one(monkeypatch):
     monkeypatch.setattr(torch.cuda, "graph", lambda graph, stream: graph)
     monkeypatch.setattr(torch.cuda, "current_stream", contextlib.nullcontext)
     assert fit(Run(graphs=True))[2] == fit(Run())[2]
-    assert graph.replays == 12 - EAGER_STEPS
+    assert graph.replays == 6 - EAGER_STEPS
