@@ -10,13 +10,15 @@ import threading
 import time
 
 import pytest
+import torch
 from distributed import Client, LocalCluster
-from helpers import BIN, command, metrics, new_study, run_stages, set_param
+from helpers import BIN, DEFAULTS, command, metrics, new_study, run_stages, set_param
 
 from medsound.errors import UserError
-from medsound.pipeline import agedr, paths
+from medsound.pipeline import agedr, fits, paths
 from medsound.pipeline.code import code_digest
 from medsound.pipeline.runner import run_stage
+from medsound.training import loop
 
 
 @pytest.fixture
@@ -130,4 +132,17 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_results(unfinished, study)
         command("sh", "stages/run", "pretrain", cwd=unfinished)
         killer.join()
     assert killed
+    assert metrics(unfinished, "pretrain") == metrics(study, "pretrain")
+
+
+@pytest.mark.skipif(torch.cuda.is_available(), reason="the fixture would be trained on the GPU")
+def test_fits_dealt_over_two_devices_give_the_same_results(unfinished, study, monkeypatch):
+    _, bf16 = fits.choose_devices(DEFAULTS.compute)
+    threads, graphed = fits.threads_for(3), []
+    monkeypatch.setattr(fits, "choose_devices", lambda _: (["cpu", "cpu"], bf16))
+    monkeypatch.setattr(fits, "threads_for", lambda _: threads)
+    monkeypatch.setattr(loop, "GraphedStep", lambda step, _: graphed.append(step) or step)
+    set_param(unfinished, "compute.tuned_gpu", True)
+    run_stages(unfinished, last="pretrain")
+    assert len(graphed) == 4  # three fits, and the final one's decoder
     assert metrics(unfinished, "pretrain") == metrics(study, "pretrain")

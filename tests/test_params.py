@@ -8,7 +8,8 @@ from medsound import catalogue
 from medsound.errors import UserError
 from medsound.params import load_params, parse_params
 from medsound.pipeline.declarations import only
-from medsound.pipeline.scaffold import PRESETS, create_study
+from medsound.pipeline.presetting import PRESETS
+from medsound.pipeline.scaffold import create_study
 from medsound.pipeline.scanning import check_extras
 
 TEXT = (ROOT / "params.yaml").read_text()

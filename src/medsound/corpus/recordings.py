@@ -26,10 +26,6 @@ def column(table: pd.DataFrame, name: str, param: str) -> pd.Series:
     )
 
 
-def has_column(table: pd.DataFrame, name: str) -> bool:
-    return column_key(name) in table
-
-
 @dataclass
 class Selection:
     """Recordings on their way through the filter; each one that is dropped gets a reason."""

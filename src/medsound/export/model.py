@@ -1,6 +1,6 @@
 """An exported model at work."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from os import PathLike, fspath
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,6 +14,7 @@ from medsound.evaluation.calibration import Calibration
 from medsound.evaluation.metrics import Predictions
 from medsound.export.bundle import read_card
 from medsound.export.inputs import Batch, Reader
+from medsound.export.listing import Paths, expand
 from medsound.export.scorers import load_scorer, split_agedr
 from medsound.features.extractor import load_extractor
 from medsound.parallel import chunks, map_parallel
@@ -23,8 +24,6 @@ from medsound.training.device import infer
 if TYPE_CHECKING:
     from medsound.export.validation import Validation
 
-Paths = str | PathLike[str] | Iterable[str | PathLike[str]]
-NOT_AUDIO = {".csv", ".tsv", ".xlsx", ".json", ".txt", ".md", ".pdf", ".db", ".ini"}
 FILES_PER_BATCH = 16
 BATCHES_WORTH_WORKERS = 6
 BATCHES_AHEAD = 16  # for each worker
@@ -113,27 +112,6 @@ class Model:
                 parts = np.split(compute(self._inputs(batch)), np.cumsum(batch.clip_counts)[:-1])
                 means += [part.mean(axis=0, dtype=float) for part in parts]
         return recordings, means
-
-
-def expand(paths: Paths) -> list[str]:
-    """Files as given; folders give their files, less hidden ones, tables and notes."""
-    files = []
-    for given in [paths] if isinstance(paths, str | PathLike) else paths:
-        folder = Path(given)
-        if not folder.is_dir():
-            files.append(fspath(given))
-            continue
-        found = [
-            f"{fspath(given).rstrip('/')}/{path.relative_to(folder)}"
-            for path in sorted(folder.rglob("*"))
-            if not path.is_dir()
-            and path.suffix.lower() not in NOT_AUDIO
-            and not any(part.startswith(".") for part in path.relative_to(folder).parts)
-        ]
-        if not found:
-            raise UserError(f"The folder {folder} holds no recordings.")
-        files += found
-    return files
 
 
 def _table(

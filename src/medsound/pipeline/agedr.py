@@ -12,7 +12,8 @@ from medsound.evaluation.covariates import read_attributes
 from medsound.export.scorers import load_scorer, save_scorer
 from medsound.models.parts import Columns
 from medsound.pipeline import paths
-from medsound.pipeline.fits import examples_of, open_array, threads_for, unit_margins
+from medsound.pipeline.fit_data import examples_of, open_array, unit_margins
+from medsound.pipeline.fits import threads_for
 from medsound.pipeline.swaps import save_swaps
 from medsound.settings import Classify, Train
 from medsound.training.device import Run, infer

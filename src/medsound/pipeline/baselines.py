@@ -12,7 +12,7 @@ from medsound.corpus.recordings import column
 from medsound.evaluation.covariates import Variable
 from medsound.export.scorers import save_scorer
 from medsound.pipeline.feature_cache import cached_features
-from medsound.pipeline.fits import examples_of, open_array, unit_margins
+from medsound.pipeline.fit_data import examples_of, open_array, unit_margins
 from medsound.settings import Classical, Params
 from medsound.training.device import Run, choose_devices
 from medsound.training.networks import fit_network

@@ -1,21 +1,14 @@
-"""Clips and their features on disk. A clip is stored as a span of its segment, without the fill."""
+"""Clips on disk. A clip is stored as a span of its segment, without the fill."""
 
-from dataclasses import asdict, dataclass, replace
-from functools import partial
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 import numpy as np
 
 from medsound.audio.pad import Clip, pad
-from medsound.features.extractor import Extractor
-from medsound.files import read_json, replacing, write_json
-from medsound.parallel import chunks, map_parallel
+from medsound.files import read_json, write_json
 from medsound.pipeline import paths
 from medsound.settings import Pad
-
-CLIPS_PER_TASK = 64
-# This many clips take as long as starting the workers. An encoder uses all cores by itself.
-CLIPS_WORTH_WORKERS = {"logmel": 4000, "stft": 1000, "acoustic": 150, "profile": 100}
 
 
 @dataclass(frozen=True)
@@ -39,41 +32,3 @@ class Clips:
 def save_clips(spans: np.ndarray, settings: Pad, rate: int) -> None:
     np.save(paths.PAD / "spans.npy", spans)
     write_json(paths.PAD / "clips.json", {"pad": asdict(settings), "rate": rate})
-
-
-def write_features(
-    path: Path,
-    clips: Clips,
-    extractor: Extractor,
-    jobs: int | None,
-    noise: tuple[float, int] | None = None,
-) -> None:
-    """Stream all clips' features into one array file. `noise` is an SNR in dB and a seed."""
-    count = len(clips.spans)
-    tasks = [replace(clips, spans=spans) for spans in chunks(clips.spans, CLIPS_PER_TASK)]
-    in_process = count < CLIPS_WORTH_WORKERS.get(extractor.kind, np.inf)
-    work = partial(_extract, extractor, noise)
-    with replacing(path) as partial_path, partial_path.open("wb") as file:
-        for chunk in map_parallel(work, tasks, extractor.kind, jobs=1 if in_process else jobs):
-            if not file.tell():
-                header = np.lib.format.header_data_from_array_1_0(np.ascontiguousarray(chunk))
-                np.lib.format.write_array_header_1_0(
-                    file, header | {"shape": (count, *chunk.shape[1:])}
-                )
-            file.write(chunk.tobytes())
-
-
-def with_noise(clip: Clip, snr_db: float, rng: np.random.Generator) -> Clip:
-    """Gaussian noise over all of the clip but its zeros, `snr_db` below the recorded sound."""
-    spread = clip.samples[clip.sound].std() * 10 ** (-snr_db / 20)
-    noise = spread * rng.standard_normal(len(clip.samples), np.float32)
-    return Clip(clip.samples + noise * (clip.samples != 0), clip.sound)
-
-
-def _extract(extractor: Extractor, noise: tuple[float, int] | None, task: Clips) -> np.ndarray:
-    clips = task.read()
-    if noise:
-        snr_db, seed = noise
-        rng = np.random.default_rng([seed, task.spans[0, 0]])
-        clips = [with_noise(clip, snr_db, rng) for clip in clips]
-    return extractor(clips)

@@ -7,8 +7,9 @@ from medsound.catalogue import FEATURES
 from medsound.features.extractor import extractor_for
 from medsound.files import value_digest
 from medsound.pipeline import paths
-from medsound.pipeline.clips import Clips, write_features
+from medsound.pipeline.clips import Clips
 from medsound.pipeline.code import code_digest
+from medsound.pipeline.extraction import write_features
 from medsound.pipeline.runner import content_digest
 from medsound.settings import Params
 
