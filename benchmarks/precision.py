@@ -1,8 +1,9 @@
 """Held-out AUC in float32 and in bf16, over seeds, on one fixed split.
 
-    python benchmarks/precision.py MODEL [options of `medsound init`]
+    python benchmarks/precision.py MODEL SEEDS [options of `medsound init`]
 
 MODEL is `agedr_nn`, or a baseline that the options list in `baselines.models`.
+SEEDS is how many to run.
 """
 
 import subprocess
@@ -16,8 +17,6 @@ from timing import print_table, scratch_folder
 from medsound.catalogue import AGEDR_HEADS
 from medsound.files import read_json
 
-SEEDS = range(3)
-
 
 def held_out_auc(study: Path, model: str, precision: str, seed: int) -> float:
     """Runs stages without DVC, which would split again for another seed."""
@@ -30,7 +29,7 @@ def held_out_auc(study: Path, model: str, precision: str, seed: int) -> float:
     return read_json(study / "metrics/classification.json")[model]["auc"]
 
 
-def main(model: str, *options: str) -> None:
+def main(model: str, seeds: str, *options: str) -> None:
     with scratch_folder() as study:
         init = ["medsound", "init", study, *options, f"--set=evaluate.primary={model}"]
         subprocess.run(init, stdout=sys.stderr, check=True)
@@ -38,9 +37,11 @@ def main(model: str, *options: str) -> None:
         subprocess.run(prepare, cwd=study, stdout=sys.stderr, check=True)
         rows = []
         for precision in ("float32", "bfloat16"):
-            aucs = [held_out_auc(study, model, precision, seed) for seed in SEEDS]
-            rows.append([precision, *(f"{auc:.3f}" for auc in [*aucs, np.mean(aucs)])])
-    print_table([f"`{model}`, AUC", *(f"Seed {seed}" for seed in SEEDS), "Mean"], rows)
+            aucs = [held_out_auc(study, model, precision, seed) for seed in range(int(seeds))]
+            rows.append(
+                [precision, ", ".join(f"{auc:.3f}" for auc in aucs), f"{np.mean(aucs):.3f}"]
+            )
+    print_table([f"`{model}`", "AUC by seed", "Mean"], rows)
 
 
 if __name__ == "__main__":

@@ -9,7 +9,9 @@ from functools import cache
 
 @cache
 def tune_process() -> None:
-    # Collecting torch's objects at exit takes half a second, and frees nothing that matters.
+    # Imports make many objects that are no garbage. Searching them, as they come and again at
+    # exit, takes most of a second.
+    gc.set_threshold(500_000)
     atexit.register(gc.freeze)
     # glibc returns each large freed block to the kernel, and the next step faults it back in.
     if platform.libc_ver()[0] == "glibc":
