@@ -11,6 +11,8 @@ __version__ = "0.1.0"
 
 def load_model(folder: str | PathLike[str]) -> "Model":
     """Open a folder under a study's artifacts/export/."""
-    from medsound.export.model import Model  # torch takes a second to import
+    from medsound.export.model import Model  # slow to import
 
-    return Model(folder)
+    model = Model(folder)
+    _ = model.scorers  # read now: a later run of the study may replace the folder
+    return model

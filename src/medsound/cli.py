@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from medsound import __version__, load_model
+from medsound import __version__
 from medsound.errors import UserError, reported
 from medsound.process import tune_process
 
@@ -112,7 +112,9 @@ def validate(
 
 
 def _open(folder: Path) -> "Model":
-    model = load_model(folder)
+    from medsound.export.model import Model
+
+    model = Model(folder)
     if model.card["synthetic"]:
         _note("This model was trained on synthetic data.")
     if model.card["leaky"]:

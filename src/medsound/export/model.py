@@ -1,6 +1,7 @@
 """An exported model at work."""
 
 from collections.abc import Callable
+from functools import cached_property
 from os import PathLike, fspath
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -15,13 +16,12 @@ from medsound.evaluation.metrics import Predictions
 from medsound.export.bundle import read_card
 from medsound.export.inputs import Batch, Reader
 from medsound.export.listing import Paths, expand
-from medsound.export.scorers import load_scorer, split_agedr
 from medsound.features.extractor import load_extractor
 from medsound.parallel import chunks, map_parallel
 from medsound.settings import Pad, Segment
-from medsound.training.device import infer
 
 if TYPE_CHECKING:
+    from medsound.export.scorers import Scorers
     from medsound.export.validation import Validation
 
 FILES_PER_BATCH = 16
@@ -37,9 +37,15 @@ class Model:
         self.card = read_card(self.folder)
         self.classes: list[str] = self.card["classes"]
         self.calibration = Calibration(**self.card["calibration"])
-        members = [self.folder / name for name in self.card["members"]]
-        self.extractors = [load_extractor(member / "extractor") for member in members]
-        self.scorers = [load_scorer(member / "scorer") for member in members]
+        self.members = [self.folder / name for name in self.card["members"]]
+        self.extractors = [load_extractor(member / "extractor") for member in self.members]
+
+    @cached_property
+    def scorers(self) -> "Scorers":
+        """Opened on first use, so that a command's workers decode while torch is imported."""
+        from medsound.export.scorers import Scorers
+
+        return Scorers([member / "scorer" for member in self.members])
 
     def predict(self, paths: Paths) -> pd.DataFrame:
         """A row for each file, and for each file in a folder: path, score, prediction, problem."""
@@ -52,9 +58,8 @@ class Model:
         if not self.card["blocks"]:
             raise UserError(f"Only AGEDR has latent blocks, and this is '{self.card['model']}'.")
         names = [f"{name}_{i}" for name, width in self.card["blocks"].items() for i in range(width)]
-        encoder, _ = split_agedr(self.scorers[0])
         files = expand(paths)
-        recordings, means = self._means(files, lambda inputs: infer(encoder, inputs[0]))
+        recordings, means = self._means(files, lambda inputs: self.scorers.latents(inputs[0]))
         columns = np.reshape(means, (-1, len(names))).T
         return _table(files, recordings, dict(zip(names, columns, strict=True)))
 
@@ -73,11 +78,7 @@ class Model:
 
     def score(self, files: list[str]) -> tuple[list[Recording], Predictions]:
         """Every file's recording, and the predictions for those without a problem."""
-
-        def margins(inputs: list[np.ndarray]) -> np.ndarray:
-            return np.stack(list(map(infer, self.scorers, inputs)), axis=2)
-
-        recordings, means = self._means(files, margins)
+        recordings, means = self._means(files, lambda inputs: self.scorers.margins(inputs))
         shape = (-1, *np.shape(self.calibration.slopes))
         probabilities = self.calibration.probabilities(np.reshape(means, shape))
         return recordings, Predictions(probabilities, self.calibration.decisions(probabilities))
@@ -97,19 +98,17 @@ class Model:
         self, files: list[str], compute: Callable[[list[np.ndarray]], np.ndarray]
     ) -> tuple[list[Recording], list[np.ndarray]]:
         """Stream the files through `compute`, and average its rows over each recording's clips."""
-        batches = map_parallel(
-            self._reader(),
-            chunks([Path(file).absolute() for file in files], FILES_PER_BATCH),
-            "batches",
-            jobs=None,
-            worthwhile_from=BATCHES_WORTH_WORKERS,
-            ahead=BATCHES_AHEAD,
-        )
+        reader = self._reader()
+        tasks = chunks([Path(file).absolute() for file in files], FILES_PER_BATCH)
+        jobs = None if len(tasks) >= BATCHES_WORTH_WORKERS else 1
         recordings, means = [], []
-        for batch in batches:
+        for batch in map_parallel(reader, tasks, "batches", jobs=jobs, ahead=BATCHES_AHEAD):
             recordings += batch.recordings
             if batch.clip_counts:
-                parts = np.split(compute(self._inputs(batch)), np.cumsum(batch.clip_counts)[:-1])
+                # Where the workers do most of the work, torch's threads would only wait for cores.
+                with self.scorers.threads(1 if jobs is None and not reader.keep_clips else None):
+                    rows = compute(self._inputs(batch))
+                parts = np.split(rows, np.cumsum(batch.clip_counts)[:-1])
                 means += [part.mean(axis=0, dtype=float) for part in parts]
         return recordings, means
 

@@ -1,13 +1,42 @@
 """Scorers on disk: their parts in JSON and their tensors in safetensors."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
+import numpy as np
 import safetensors.torch
+import torch
 from torch import nn
 
 from medsound.catalogue import PARTS, resolve
 from medsound.files import read_json, write_json
 from medsound.models.parts import Columns
+from medsound.training.device import infer
+
+
+class Scorers:
+    """Those of an exported model's members."""
+
+    def __init__(self, folders: list[Path]) -> None:
+        self.scorers = list(map(load_scorer, folders))
+
+    def margins(self, inputs: list[np.ndarray]) -> np.ndarray:
+        """From each member's features, shaped (clips, margins, members)."""
+        return np.stack(list(map(infer, self.scorers, inputs)), axis=2)
+
+    def latents(self, inputs: np.ndarray) -> np.ndarray:
+        return infer(split_agedr(self.scorers[0])[0], inputs)
+
+    @staticmethod
+    @contextmanager
+    def threads(count: int | None) -> Iterator[None]:
+        before = torch.get_num_threads()
+        torch.set_num_threads(count or before)
+        try:
+            yield
+        finally:
+            torch.set_num_threads(before)
 
 
 def save_scorer(folder: Path, scorer: nn.Sequential) -> None:
