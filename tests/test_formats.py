@@ -70,7 +70,7 @@ def sounds(folder):
 
 @pytest.fixture(scope="module")
 def model_1(tmp_path_factory):
-    """An ensemble with every kind of part and feature."""
+    """An ensemble with every kind of feature, and every part but `LinearEncoder`."""
     folder, checksums = tmp_path_factory.mktemp("model-1"), {}
     for name, content in json.loads((FORMATS / "model-1.json").read_text()).items():
         (file := folder / name).parent.mkdir(parents=True, exist_ok=True)

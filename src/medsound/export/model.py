@@ -1,6 +1,7 @@
 """An exported model at work."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cached_property
 from os import PathLike, fspath
 from pathlib import Path
@@ -65,10 +66,10 @@ class Model:
 
     def features(self, path: str | PathLike[str]) -> np.ndarray:
         """What the (first) network is given for a file, one entry a clip."""
-        batch = self._reader()([Path(path)])
+        batch = replace(self._reader(), extractors={}, keep_clips=True)([Path(path)])
         if problem := batch.recordings[0].problem:
             raise UserError(f"{fspath(path)}: {problem}")
-        return self._inputs(batch)[0]
+        return self.extractors[0](batch.clips)
 
     def validate(self, table: str | PathLike[str], **options: Any) -> "Validation":
         """Score the model on another labelled table; see `validation.validate` for the options."""

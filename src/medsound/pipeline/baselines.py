@@ -13,6 +13,7 @@ from medsound.evaluation.covariates import Variable
 from medsound.export.scorers import save_scorer
 from medsound.pipeline.feature_cache import cached_features
 from medsound.pipeline.fit_data import examples_of, open_array, unit_margins
+from medsound.rows import Rows
 from medsound.settings import Classical, Params
 from medsound.training.device import Run, choose_devices
 from medsound.training.networks import fit_network
@@ -46,7 +47,7 @@ def fit_baseline(
     if settings.imbalance == "weights":
         examples = examples.balanced()
     elif settings.imbalance == "noise":
-        copies = [examples_of(cohort, copy, fit.train).inputs for copy in noisy]
+        copies = [Rows([copy], cohort.clips_of(fit.train)) for copy in noisy]
         examples = examples.with_noisy_copies(copies, np.random.default_rng(run.seed))
 
     code, tuning = resolve(baseline(model).code), examples_of(cohort, features, fit.tuning)

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from PIL import Image, ImageDraw  # a tenth of matplotlib's import time
+from PIL import Image, ImageDraw  # quicker to import than matplotlib
 
 
 def save_notice(path: Path, text: str) -> None:

@@ -1,5 +1,6 @@
 """The clips that a model learns from."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -35,7 +36,7 @@ class Examples:
     def take(self, rows: np.ndarray) -> "Examples":
         return self._of(rows, self.inputs[rows])
 
-    def with_noisy_copies(self, copies: list[Inputs], rng: np.random.Generator) -> "Examples":
+    def with_noisy_copies(self, copies: Sequence[Inputs], rng: np.random.Generator) -> "Examples":
         """Top up the smaller classes from `copies`, each a noisy version of all the inputs."""
         totals = np.bincount(self.labels, self.weights)
         ids = [np.arange(len(self))]
