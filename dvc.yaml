@@ -18,7 +18,7 @@ stages:
   filter:
     cmd: sh stages/run filter
     deps: [artifacts/scan/code/filter, artifacts/scan/data/table, artifacts/source]
-    params: [data.source, data.path, data.columns, data.classes, data.positive, source, filter]
+    params: [data.source, data.path, data.encoding, data.columns, data.classes, data.positive, data.types, data.missing, source, filter]
     outs: [artifacts/filter]
     metrics:
       - metrics/filter.json: {cache: false}

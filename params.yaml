@@ -4,14 +4,19 @@ seed: 0
 data:
   source: demo  # demo, coughvid or table
   path: null  # your table, or COUGHVID's folder (null downloads it)
+  encoding: null  # such as cp1251; null works it out
   columns:
     path: path
     label: status
-    subject: null  # null finds subject, speaker, patient_id and the like
+    subject: null  # null finds subject, speaker and the like; none if nobody has two recordings
     fold: null  # null finds a column called fold
+    start: null  # null finds start and end, in seconds, where a row is a stretch of its file
+    end: null
   classes: [healthy, COVID-19]  # the labels to keep; [] keeps all
   positive: COVID-19
   covariates: [age, gender, respiratory_condition, fever_muscle_pain]
+  types: null  # such as {ward: category, score: number}, where init misread a column
+  missing: null  # your own codes for a missing value, such as [99, refused]
 
 source:
   demo_recordings: 150
@@ -29,6 +34,7 @@ segment:
   range_db: 40
   dip_db: 20
   require_cough: true
+  channel: null  # 1 is the first (left); mix averages them; null needs them to be alike
 
 pad:
   samples: 32360

@@ -37,8 +37,10 @@ class Section:
 class Columns(Section):
     path: Name
     label: Name
-    subject: Name | None
+    subject: Name | None  # `none` states that every recording is of a different person
     fold: Name | None
+    start: Name | None = None
+    end: Name | None = None
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,9 @@ class Data(Section):
     classes: list[Name]
     positive: Name | None
     covariates: list[Name]
+    encoding: Name | None = None
+    types: dict[Name, Literal["number", "category"]] | None = None
+    missing: list[Name] | None = None
 
     @property
     def synthetic(self) -> bool:
@@ -76,6 +81,7 @@ class Segment(Section):
     range_db: Positive
     dip_db: Positive
     require_cough: bool
+    channel: Count | Literal["mix"] | None = None  # counted from 1, through all audio tracks
 
 
 @dataclass(frozen=True)
