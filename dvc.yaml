@@ -1,7 +1,7 @@
 # Stages depend on fingerprints that `scan` writes, and not on src/ or on your data themselves.
 # That lets this one file serve the checkout and an installed study, with the data anywhere.
 vars:
-  - study_format: 1
+  - study_format: 2
 
 stages:
   scan:
@@ -125,7 +125,7 @@ stages:
       - artifacts/baselines
       - artifacts/evaluate
       - metrics/classification.json
-    params: [data.source, segment, pad, train.enabled, baselines.models]
+    params: [data.source, segment, pad, split.separate_by, train.enabled, baselines.models]
     outs: [artifacts/export]
 
   report:

@@ -50,7 +50,7 @@ features:
     max_hz: null
     floor_db: 80
   encoder:
-    name: openai/whisper-tiny  # a hub id or a folder
+    name: openai/whisper-tiny  # a folder, or a hub id with or without @revision
     layers: null
   wav2vec2:
     name: facebook/wav2vec2-base-960h
@@ -81,7 +81,7 @@ train:
   lr_vae: 0.0001
   lr_ame: 0.0003
   lr_classifier: 0.0002
-  attributes:
+  attributes:  # null is none
     cough_type: {column: cough_type, kind: categorical, width: 6}
     severity: {column: severity, kind: categorical, width: 8}
 
@@ -98,7 +98,7 @@ baselines:
   noise: {snr_db: 30, copies: 2}
   classical: {imbalance: weights, pca_variance: 0.99}
   encoder: {imbalance: weights, pca_variance: 0.99}
-  dacnn: {imbalance: noise, epochs: 20, patience: 6, batch_size: 50, lr: 0.0005, weight_decay: 0.0001}
+  dacnn: {imbalance: noise, epochs: 20, patience: 6, batch_size: 50, lr: 0.0005, weight_decay: 0.0001, rotate: true}
   mobilenet_v2: {imbalance: weights, epochs: 15, patience: 5, batch_size: 32, lr: 0.001, weight_decay: 0.0001, pretrained: null}
   ast: {imbalance: weights, epochs: 20, patience: 6, batch_size: 32, lr: 0.0003, weight_decay: 0.0001, pretrained: null}
   disenib: {imbalance: weights, epochs: 20, patience: 6, batch_size: 64, lr: 0.0005, weight_decay: 0}

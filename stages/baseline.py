@@ -25,5 +25,5 @@ def run(stage: Stage) -> None:
     cohort = Cohort.load(paths.SPLIT)
     files = feature_files(model, params, folder)
     work = partial(fit_baseline, model, settings_of(model, params), files, folder)
-    margins = run_fits(stage, cohort, work, model, quick=model.startswith(QUICK_MODELS))
+    margins = run_fits(stage, cohort, work, model, folder, quick=model.startswith(QUICK_MODELS))
     save_scores(folder, {fit.name: found for fit, found in zip(cohort.fits, margins, strict=True)})

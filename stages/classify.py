@@ -21,7 +21,7 @@ def run(stage: Stage) -> None:
 
     cohort = Cohort.load(paths.SPLIT)
     work = partial(classify, Path.cwd(), train.beta_width, stage.params.classify)
-    results = run_fits(stage, cohort, work, "classify", quick=True)
+    results = run_fits(stage, cohort, work, "classify", paths.CLASSIFY, quick=True)
     for head in AGEDR_HEADS:
         scores = {fit.name: found[head] for fit, found in zip(cohort.fits, results, strict=True)}
         save_scores(paths.CLASSIFY / head, scores)

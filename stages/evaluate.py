@@ -31,6 +31,7 @@ def run(stage: Stage) -> None:
         for name, model in models.items()
     }
     write_json(paths.EVALUATE / "calibration.json", calibrations)
+    write_json(paths.EVALUATE / "groups.json", evaluation.by_group())
     write_csv(paths.EVALUATE / "roc.csv", roc := curves(evaluation, roc_curve))
     write_csv(paths.PLOTS / "roc.csv", roc[roc["model"] == params.evaluate.primary])
     write_csv(paths.EVALUATE / "calibration.csv", curves(evaluation, calibration_curve))

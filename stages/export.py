@@ -8,7 +8,7 @@ from medsound.export.bundle import group_folder, write_bundle
 from medsound.files import read_json
 from medsound.pipeline import paths
 from medsound.pipeline.runner import Stage
-from medsound.pipeline.scores import members_of, model_folder
+from medsound.pipeline.scores import hardware_of, members_of, model_folder
 from medsound.pipeline.trained import load_trained
 
 
@@ -16,6 +16,7 @@ def run(stage: Stage) -> None:
     params, cohort = stage.params, Cohort.load(paths.SPLIT)
     calibrations = read_json(paths.EVALUATE / "calibration.json")
     figures = read_json(paths.METRICS / "classification.json")
+    by_group = read_json(paths.EVALUATE / "groups.json")
     train = load_trained()
     digests = cohort.quality[["audio_digest", "file_digest"]].to_numpy()
 
@@ -27,6 +28,7 @@ def run(stage: Stage) -> None:
         for fit in (fit for fit in cohort.fits if fit.final):
             card = {
                 "model": model,
+                "separate_by": params.split.separate_by,
                 "group": fit.group,
                 **cohort.marks,
                 "classes": cohort.classes,
@@ -34,7 +36,10 @@ def run(stage: Stage) -> None:
                 "pad": asdict(params.pad),
                 "blocks": blocks,
                 "calibration": calibrations[model][fit.name],
-                "cross_validation": figures[model],
+                "cross_validation": (by_group.get(fit.group, {}) if fit.group else figures).get(
+                    model
+                ),
+                "trained_with": hardware_of(members),
             }
             sources = {
                 name: {

@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from medsound.corpus.cohort import Cohort
-from medsound.files import write_json
+from medsound.files import read_json, write_json
 from medsound.pipeline import paths
 from medsound.pipeline.runner import Stage
 from medsound.pipeline.trained import save_trained
@@ -31,7 +31,7 @@ def run(stage: Stage) -> None:
     from medsound.report.training_plots import plot_losses, plot_reconstructions
 
     work = partial(pretrain, Path.cwd(), settings)
-    results = run_fits(stage, cohort, work, "pretrain", capturable=True)
+    results = run_fits(stage, cohort, work, "pretrain", paths.PRETRAIN, capturable=True)
     losses = pd.DataFrame(
         {"fit": fit.name, "epoch": epoch, **{name: round(x, 5) for name, x in terms.items()}}
         for fit, result in zip(cohort.fits, results, strict=True)
@@ -44,6 +44,7 @@ def run(stage: Stage) -> None:
     plot_reconstructions(paths.FIGURES / "reconstructions.png", *results[-1].pictures, cohort.marks)
     metrics = {
         **cohort.marks,
+        **read_json(paths.PRETRAIN / "hardware.json"),
         **{f"loss_{name}": round(value, 5) for name, value in results[-1].history[-1].items()},
         "segments_seen": sum(result.clips_drawn for result in results),
     }

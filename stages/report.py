@@ -7,6 +7,7 @@ from medsound.files import read_json, write_text
 from medsound.pipeline import paths
 from medsound.pipeline.reporting import baseline_is_committed, sample_waveforms, scored_swaps
 from medsound.pipeline.runner import Stage
+from medsound.pipeline.scores import hardware_of, members_of
 from medsound.report.findings import caveats, findings
 from medsound.report.page import ordered_models, render
 from medsound.report.result_plots import plot_curves, plot_segmentations
@@ -28,7 +29,9 @@ def run(stage: Stage) -> None:
     if swaps := scored_swaps(cohort):
         figures["swaps"] = paths.REPORT / "swaps.png"
         plot_swaps(figures["swaps"], swaps, cohort.marks)
-    write_text(paths.REPORT / "index.html", render(params, cohort, metrics, figures))
+    used = [hardware_of(members).values() for members in members_of(params).values()]
+    hardware = sorted({"{device} in {precision}".format(**one) for some in used for one in some})
+    write_text(paths.REPORT / "index.html", render(params, cohort, metrics, figures, hardware))
 
     results = findings(metrics, params.evaluate.primary, params.data.covariates)
     for finding in (*caveats(cohort.marks, cohort.has_subjects), *results):

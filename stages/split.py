@@ -29,7 +29,7 @@ def run(stage: Stage) -> None:
     metrics = {
         **cohort.marks,
         **counts,
-        "subjects": cohort.units["subject"].nunique(),
+        **({"subjects": cohort.units["subject"].nunique()} if cohort.has_subjects else {}),
         "excluded": count_reasons(exclusions),
     }
     write_json(paths.METRICS / "split.json", metrics)

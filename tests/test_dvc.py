@@ -67,6 +67,11 @@ def test_an_experiment_reruns_pretrain_and_what_follows(own):
     assert "loss terms" in (own / "dvc_plots/index.html").read_text()
 
 
+def test_the_documented_ablation_leaves_no_attribute(own):
+    dvc(own, "exp", "run", "-S", "train.attributes=null", "analyze")
+    assert list(metrics(own, "disentanglement")) == ["label"]
+
+
 def test_the_documented_sweep_ends_in_a_table(own):
     page = (ROOT / "docs/report.md").read_text()
     sweep = re.search(r"dvc exp run --queue.*?(?=```)", page, re.DOTALL)[0]

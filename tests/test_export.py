@@ -5,7 +5,7 @@ import shutil
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import artifact, command, encode, write_corpus
+from helpers import artifact, command, encode, metrics, write_corpus
 
 from medsound import load_model
 from medsound.errors import UserError
@@ -125,3 +125,21 @@ def test_many_files_on_workers_get_the_scores_that_they_get_alone(corpus, folder
     many = model.predict(files * 30)
     assert many["problem"].tolist() == alone["problem"].tolist()
     assert many["score"].tolist() == pytest.approx(alone["score"].tolist(), abs=1e-5, nan_ok=True)
+
+
+def test_predict_follows_linked_folders_once(tmp_path, corpus, folder):
+    (tmp_path / "in").mkdir()
+    (tmp_path / "in/linked").symlink_to(corpus.parent / "audio")
+    (tmp_path / "in/loop").symlink_to(tmp_path / "in")
+    assert load_model(folder).predict(tmp_path / "in")["score"].count() == 48
+
+
+def test_predict_fails_when_it_scores_nothing(folder):
+    done = command("medsound", "predict", "--model", folder, "absent.wav", check=False)
+    assert (done.returncode, done.stdout.splitlines()[1]) == (1, "absent.wav,,,file not found")
+
+
+def test_the_card_records_the_device_and_precision(study, folder):
+    hardware = load_model(folder).card["trained_with"]["agedr_svm"]
+    assert hardware["precision"] in ("float32", "bfloat16")
+    assert hardware.items() <= metrics(study, "pretrain").items()

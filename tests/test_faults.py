@@ -9,6 +9,7 @@ import sys
 import threading
 import time
 
+import psutil
 import pytest
 import torch
 from distributed import Client, LocalCluster
@@ -55,6 +56,46 @@ def test_a_run_out_of_space_and_then_killed_ends_as_an_unbroken_one(unfinished, 
     command("dvc", "repro", "pretrain", cwd=unfinished)
     assert metrics(unfinished, "pretrain") == metrics(study, "pretrain")
     assert not checkpoints(unfinished)
+
+
+@pytest.fixture
+def training(unfinished):
+    """`dvc repro` in the middle of a long `pretrain`: the run, its stage and the workers."""
+    set_param(unfinished, "jobs", 2)
+    set_param(unfinished, "train.epochs", 10**5)
+    options = {"cwd": unfinished, "stderr": subprocess.PIPE, "start_new_session": True}
+    run = psutil.Popen([BIN / "dvc", "repro", "pretrain"], text=True, **options)
+
+    def workers():
+        with contextlib.suppress(psutil.Error):
+            found = [p for p in run.children(True) if "LokyProcess" in " ".join(p.cmdline())]
+            return [p for p in found if any("libtorch" in m.path for m in p.memory_maps())]
+        return []
+
+    try:
+        wait_for(lambda: len(workers()) == 2)
+        yield run, workers()[0].parent(), workers()
+    finally:
+        with contextlib.suppress(ProcessLookupError):
+            os.killpg(run.pid, signal.SIGKILL)
+
+
+def has_ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="psutil cannot list a process's libraries")
+@pytest.mark.parametrize("victim", ["dvc", "stage", "worker"])
+def test_nothing_trains_on_once_any_process_of_a_run_is_killed(training, victim):
+    run, stage, workers = training
+    {"dvc": run, "stage": stage, "worker": workers[0]}[victim].kill()
+    wait_for(lambda: all(map(has_ended, [stage, *workers])))
+    printed = run.communicate()[1]
+    assert "Traceback" not in printed
+    assert ("A worker process was killed" in printed) == (victim == "worker")
 
 
 def test_params_edited_in_a_stage_fail_it_and_its_checkpoints_serve_no_others(

@@ -1,13 +1,25 @@
 """Every registered model, through the pipeline: it leaks nothing, and its export scores alike."""
 
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
 import torch
 import transformers
-from helpers import artifact, changed, cough, encode, metrics, new_study, run_stages, set_param
+from helpers import (
+    artifact,
+    changed,
+    command,
+    cough,
+    encode,
+    metrics,
+    new_study,
+    run_stages,
+    set_param,
+    write_corpus,
+)
 
 from medsound import load_model
 from medsound.audio.pad import Clip
@@ -15,7 +27,6 @@ from medsound.catalogue import AGEDR_HEADS, BASELINES
 from medsound.errors import UserError
 from medsound.features.extractor import load_extractor, make_extractor
 from medsound.models import stock
-from medsound.settings import StockNetwork
 
 MODELS = [*BASELINES, "svm_noise", "ensemble"]
 NETWORKS = ["dacnn", "mobilenet_v2", "ast", "disenib", "ibd_sr"]
@@ -70,11 +81,17 @@ def everything(tmp_path_factory, table, encoders):
     return run_stages(new_study(tmp_path_factory.mktemp("everything"), "cough", table, *overrides))
 
 
-def test_the_test_subjects_labels_and_attributes_change_no_score(tmp_path, everything, table):
+def test_the_test_subjects_labels_attributes_and_audio_change_no_other_score(
+    tmp_path, everything, table
+):
     rows = pd.read_csv(table)
     tested = rows["fold"] == "test"
     rows.loc[tested, "label"] = rows["label"][tested].to_numpy()[::-1]
     rows.loc[tested, "cough_type"] = ["barking", "", *["wet"] * 6]
+    # Half of them also sound quite different, which anything fitted on them would notice.
+    for row in range(4):
+        strange = np.tile(cough(500 + row, "COVID-19", "wet", "severe"), 2) / 30
+        rows.loc[row, "path"] = str(encode(tmp_path / f"{row}.wav", strange, rate=32000))
     rows.to_csv(tmp_path / "recordings.csv", index=False)
     other = shutil.copytree(everything, tmp_path / "study")
     for stale in ("artifacts", ".cache/features"):
@@ -84,10 +101,13 @@ def test_the_test_subjects_labels_and_attributes_change_no_score(tmp_path, every
 
     before, after = (artifact(study, "evaluate/predictions.csv") for study in (everything, other))
     assert set(before["model"]) == {*AGEDR_HEADS, *MODELS, "covariates"}
-    assert (before["label"] != after["label"]).all()
-    pd.testing.assert_frame_equal(
-        *(found.drop(columns="label") for found in (before, after)), check_exact=True
-    )
+    pairs = before.merge(after, on=["model", "subject"])
+    assert (pairs["label_x"] != pairs["label_y"]).all()
+    same_audio = pairs[pairs["recording_x"] == pairs["recording_y"]]
+    assert len(same_audio) == len(before) / 2
+    # A clip's neighbours in a batch may change its last digits, and nothing else may.
+    assert same_audio["score_y"].tolist() == pytest.approx(same_audio["score_x"].tolist(), abs=1e-5)
+    assert same_audio["prediction_y"].tolist() == same_audio["prediction_x"].tolist()
 
 
 @pytest.mark.parametrize("name", [*AGEDR_HEADS, *MODELS])
@@ -139,6 +159,35 @@ def test_a_voice_study_with_one_model_for_each_sex(tmp_path, corpus):
     assert {"beta_7", "sex_3", "age_3"} < set(embedded)
 
 
+def test_each_group_gets_a_model_that_says_whom_it_is_for(tmp_path, corpus):
+    long_name = "Больница " * 30 + "1"
+    rows = pd.read_csv(corpus).assign(ward=[long_name] * 28 + ["east"] * 20)
+    rows["path"] = [corpus.parent / path for path in rows["path"]]
+    rows.to_csv(tmp_path / "t.csv", index=False)
+    overrides = ["train.enabled=false", "baselines.models=[svm]", "evaluate.primary=svm"]
+    study = new_study(
+        tmp_path / "s", "cough", tmp_path / "t.csv", "split.separate_by=ward", *overrides
+    )
+    models = {f: load_model(f) for f in (run_stages(study) / "artifacts/export/svm").iterdir()}
+    cards = {model.card["group"]: model.card["cross_validation"] for model in models.values()}
+    assert {group: card["subjects"] for group, card in cards.items()} == {long_name: 28, "east": 20}
+    scores = artifact(study, "evaluate/predictions.csv").query("model == 'svm'")
+    east = scores[scores["subject"].isin(rows["subject"][28:])]
+    assert cards["east"]["accuracy"] == pytest.approx((east["label"] == east["prediction"]).mean())
+
+    folder = study / "artifacts/export/svm/east"
+    assert (
+        "ward = east" in command("medsound", "predict", "--model", folder, rows["path"][0]).stderr
+    )
+    new = write_corpus(tmp_path / "new", 12, first_seed=1000).assign(
+        ward=["East"] * 8 + ["west"] * 4
+    )
+    new.to_csv(tmp_path / "new/t.csv", index=False)
+    result = models[folder].validate(tmp_path / "new/t.csv")
+    assert result.metrics["recordings"] == 8
+    assert result.exclusions["reason"].tolist() == ["not in the model's group"] * 4
+
+
 def test_three_classes_without_agedr(tmp_path, corpus):
     rows = pd.read_csv(corpus)
     rows.loc[(rows["label"] == "healthy") & (rows["cough_type"] == "wet"), "label"] = "bronchitis"
@@ -173,9 +222,7 @@ def test_stock_networks_take_pretrained_weights_from_a_folder(tmp_path):
     }
     for kind, source in sources.items():
         source.save_pretrained(tmp_path / kind.__name__)
-        settings = StockNetwork(
-            **vars(changed("baselines").dacnn), pretrained=str(tmp_path / kind.__name__)
-        )
+        settings = replace(changed("baselines").ast, pretrained=str(tmp_path / kind.__name__))
         network = kind.create([128, 64], 2, settings, 0)
         assert network(torch.randn(3, 128, 64)).shape == (3, 2)
         ours, theirs = (

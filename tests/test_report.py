@@ -2,8 +2,11 @@ import csv
 import re
 from html.parser import HTMLParser
 
+import numpy as np
 import pandas as pd
 from helpers import artifact, metrics, new_study, run_stages
+from matplotlib.figure import Figure
+from matplotlib.text import Text
 
 ATTACK = "<script>alert(1)</script>$x^$"
 
@@ -63,3 +66,57 @@ def test_a_confounder_is_reported_and_the_users_text_stays_text(tmp_path, corpus
     for file in study.rglob("*.csv"):
         with file.open() as lines:
             assert not any(cell.startswith(("=", "@")) for row in csv.reader(lines) for cell in row)
+
+
+def test_no_value_of_fewer_than_ten_people_leaves_the_artifacts(tmp_path, corpus, monkeypatch):
+    drawn, save = [], Figure.savefig
+
+    def noting(figure, *arguments, **options):
+        save(figure, *arguments, **options)
+        drawn.extend(text.get_text() for text in figure.findobj(Text))
+
+    monkeypatch.setattr(Figure, "savefig", noting)
+    rows = pd.read_csv(corpus)
+    rows = rows.assign(
+        path=[corpus.parent / path for path in rows["path"]],
+        dose=70001 + 1237 * np.random.default_rng(0).permutation(48) ** 2,
+        ward=["rareward"] * 9 + ["main"] * 39,
+        cough_type=["raretype"] * 9 + ["dry"] * 39,
+    )
+    rows.loc[48] = rows.loc[0].to_dict() | {"path": "x.wav", "subject": "x", "label": "rarelabel"}
+    (tmp_path / "rarefolder").mkdir()
+    rows.to_csv(table := tmp_path / "rarefolder/raretable.csv", index=False)
+    overrides = ["data.covariates=[dose, ward]", "data.classes=[healthy, COVID-19]", "jobs=1"]
+    overrides += ["train.attributes.dose={column: dose, kind: continuous, width: 2}"]
+    study = run_stages(new_study(tmp_path / "study", "cough", table, *overrides))
+
+    files = [file.read_text() for file in (study / "metrics").rglob("*.*")]
+    shared = " ".join([Page(study).text, *files, *drawn])
+    assert not re.search("rare(ward|type|label|folder|table)", shared)
+    numbers = {
+        float(text) for text in re.findall(r"\d[\d.]*\d(?:e\+\d+)?", shared) if text.count(".") < 2
+    }
+    assert not numbers & set(rows["dose"])
+    assert any(text.startswith("dose: ") for text in drawn)
+    assert len(metrics(study, "subgroups")["agedr_nn"]["dose"]["groups"]) == 3
+
+
+def test_folds_of_one_class_are_not_counted_in_the_auc(tmp_path, corpus):
+    rows = pd.read_csv(corpus)
+    rows["path"] = [corpus.parent / path for path in rows["path"]]
+    rows["fold"] = np.where(rows.index < 12, "mixed", rows["label"])
+    rows.to_csv(tmp_path / "t.csv", index=False)
+    overrides = ["train.enabled=false", "baselines.models=[svm]", "evaluate.primary=svm"]
+    study = run_stages(new_study(tmp_path / "study", "cough", tmp_path / "t.csv", *overrides))
+    figures, text = metrics(study, "classification")["svm"], Page(study).text
+    assert [figures[key] for key in ("recordings", "subjects", "recordings_scored")] == [12, 12, 48]
+    assert "on 12 held-out recordings from 12 subjects" in text
+    assert "36 recordings take no part in any AUC" in text
+
+
+def test_the_report_gives_what_the_papers_and_the_checklist_ask_for(study):
+    women = metrics(study, "subgroups")["agedr_nn"]["sex"]["groups"]["F"]
+    assert {"accuracy", "precision", "recall", "f1"} < set(women)
+    text = Page(study).text
+    for phrase in ("12d", "18d", "23b", "Classes weighted equally for AGEDR", "24 (12)"):
+        assert phrase in text

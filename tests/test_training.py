@@ -3,22 +3,24 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
-from helpers import changed
+from helpers import DEFAULTS, changed
 from sklearn.ensemble import AdaBoostClassifier, RandomForestClassifier
 from sklearn.mixture import GaussianMixture
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 from torch import nn
 
+from medsound.catalogue import BASELINES, resolve
 from medsound.errors import UserError
+from medsound.models.dacnn import Dacnn
 from medsound.models.parts import Standardise
 from medsound.rows import Rows
-from medsound.training import batches, classical, loop
+from medsound.training import classical, loop
 from medsound.training.augment import augment
-from medsound.training.device import Run, infer
+from medsound.training.device import Run, choose_devices, infer, room_for_clips
 from medsound.training.examples import Examples, ranking_quality, subject_weights
 from medsound.training.loop import Schedule, adam, train
-from medsound.training.networks import fit_agedr
+from medsound.training.networks import fit_agedr, fit_network
 
 
 def spectrograms(count, seed=0):
@@ -49,13 +51,12 @@ def test_the_same_seed_gives_the_same_model():
     assert first == again != other
 
 
-def test_clips_read_from_disk_give_the_numbers_of_clips_in_memory(tmp_path, monkeypatch):
+def test_clips_read_from_disk_give_the_numbers_of_clips_in_memory(tmp_path):
     examples, settings = spectrograms(48), changed("train", epochs=2, batch_size=16)
     expected = fit_agedr(examples, settings, Run())[2]
     np.save(tmp_path / "clips.npy", examples.inputs[::-1])
     mapped = Rows([np.load(tmp_path / "clips.npy", mmap_mode="r")], np.arange(48)[::-1])
-    monkeypatch.setattr(batches, "MAX_RESIDENT_CELLS", 0)
-    assert fit_agedr(replace(examples, inputs=mapped), settings, Run())[2] == expected
+    assert fit_agedr(replace(examples, inputs=mapped), settings, Run(room=0))[2] == expected
 
 
 def test_an_interrupted_fit_resumes_with_the_numbers_of_an_unbroken_one(tmp_path, monkeypatch):
@@ -76,6 +77,51 @@ def test_an_interrupted_fit_resumes_with_the_numbers_of_an_unbroken_one(tmp_path
     assert epochs_run == [0, 1, 2, 2, 3]
     assert history == expected
     torch.testing.assert_close(resumed.state_dict(), unbroken.state_dict(), rtol=0, atol=0)
+
+
+@pytest.mark.parametrize("name", ["dacnn", "disenib", "ibd_sr", "mobilenet_v2", "ast"])
+def test_the_networks_learn(name):
+    examples, tuning, test = (
+        replace(spectrograms(64, seed), attributes=None, categories=[]) for seed in range(3)
+    )
+    settings = replace(getattr(DEFAULTS.baselines, name), epochs=12, batch_size=16)
+    scorer = fit_network(resolve(BASELINES[name].code), examples, tuning, settings, Run())
+    assert ranking_quality(infer(scorer, test.inputs), test) > 0.9
+
+
+def test_dacnns_rotation_can_be_turned_off():
+    clips, labels = torch.randn(4, 64, 64), torch.arange(4) % 2
+    for rotate in (True, False):
+        network = Dacnn.create([64, 64], 2, replace(DEFAULTS.baselines.dacnn, rotate=rotate), 0)
+        losses = {network.losses(clips, labels, labels)["total"].item() for _ in range(5)}
+        assert (len(losses) > 1) == rotate
+
+
+def test_a_card_that_torch_cannot_use_is_passed_over(monkeypatch):
+    def ones(size, device):
+        if device == "cuda:0":
+            raise RuntimeError("no kernel image is available for execution on the device")
+        return torch.tensor([1.0])
+
+    monkeypatch.setattr(torch, "ones", ones)
+    monkeypatch.setattr(torch.cuda, "get_device_capability", lambda _: (7, 5))
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 2)
+    assert choose_devices(DEFAULTS.compute) == (["cuda:1"], False)
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
+    assert choose_devices(DEFAULTS.compute)[0] == ["cpu"]
+    with pytest.raises(UserError, match="no GPU that this build"):
+        choose_devices(changed("compute", device="cuda"))
+
+
+def test_fits_share_a_gpus_memory_and_float32_is_not_tf32(monkeypatch):
+    monkeypatch.setattr(torch.cuda, "mem_get_info", lambda _: (24 * 2**30, 24 * 2**30))
+    run = Run(room=room_for_clips("cuda:0", fits=6))
+    clips = np.broadcast_to(np.float16(0), (45_000, 513, 250))
+    assert run.holds(clips[:1000])
+    assert not run.holds(clips)
+    monkeypatch.setattr(torch.backends.cudnn, "allow_tf32", True)
+    run.begin()
+    assert not torch.backends.cudnn.allow_tf32
 
 
 def fit_line(terms, weights, schedule, quality=None):

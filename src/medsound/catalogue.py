@@ -88,13 +88,18 @@ def resolve(reference: str) -> Any:
     except ModuleNotFoundError as error:
         for extra, package in EXTRAS.items():
             if error.name == package:
-                require_extra(extra, name)
+                require_extras({name: extra})
         raise
 
 
-def require_extra(extra: str | None, needed_by: str) -> None:
-    if extra and importlib.util.find_spec(EXTRAS[extra]) is None:
-        raise UserError(
-            f"{needed_by} needs the '{extra}' extra. "
-            f'In the medsound checkout, run: pip install ".[{extra}]"'
-        )
+def require_extras(needs: dict[str, str | None]) -> None:
+    """`needs` gives the extra, if any, that each part of a study needs. All are named at once."""
+    missing = {
+        part: extra
+        for part, extra in needs.items()
+        if extra and importlib.util.find_spec(EXTRAS[extra]) is None
+    }
+    if missing:
+        causes = "; ".join(f"{part} needs the '{extra}' extra" for part, extra in missing.items())
+        extras = ",".join(dict.fromkeys(missing.values()))
+        raise UserError(f'{causes}. In the medsound checkout, run: pip install ".[{extras}]"')

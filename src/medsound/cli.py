@@ -67,15 +67,23 @@ def init(
 
 
 @app.command()
+def upgrade() -> None:
+    """Bring the study in this folder to the present format. Your params and stages are kept."""
+    from medsound.pipeline.upgrade import upgrade_study
+
+    print(upgrade_study(Path()))
+
+
+@app.command()
 def predict(recordings: Recordings, model: ModelOption) -> None:
     """Score recordings. Prints CSV: path, score, prediction, problem."""
-    _print(_open(model).predict(recordings))
+    _print_scored(_open(model).predict(recordings))
 
 
 @app.command()
 def embed(recordings: Recordings, model: ModelOption) -> None:
     """Print each recording's AGEDR latent means as CSV."""
-    _print(_open(model).embed(recordings))
+    _print_scored(_open(model).embed(recordings))
 
 
 @app.command()
@@ -115,10 +123,8 @@ def _open(folder: Path) -> "Model":
     from medsound.export.model import Model
 
     model = Model(folder)
-    if model.card["synthetic"]:
-        _note("This model was trained on synthetic data.")
-    if model.card["leaky"]:
-        _note("This model's study was split by segment, which leaks: its calibration is unsound.")
+    for note in model.notes:
+        _note(note)
     return model
 
 
@@ -130,3 +136,9 @@ def _print(table: "pd.DataFrame") -> None:
     from medsound.tables import to_csv
 
     sys.stdout.write(to_csv(table))
+
+
+def _print_scored(table: "pd.DataFrame") -> None:
+    _print(table)
+    if (table["problem"] != "").all():
+        raise UserError("No recording could be scored. The problem column says why.")

@@ -1,12 +1,25 @@
-"""Digests, JSON and safe writing."""
+"""Digests, JSON, safe writing, and cache files that show when they are damaged."""
 
 import hashlib
 import json
 import os
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
+
+SEAL_BYTES = 4
+
+
+def study_root() -> Path:
+    """The user's own study folder, even while a queued experiment runs in a copy."""
+    return Path(os.environ.get("DVC_ROOT", ".")).absolute()
+
+
+def in_study(name: str) -> Path:
+    """A path from the params. A relative one starts from the user's own study folder."""
+    return study_root() / Path(name).expanduser()
 
 
 def file_digest(path: Path) -> str:
@@ -42,3 +55,43 @@ def write_json(path: Path, content: Any) -> None:
 
 def read_json(path: Path) -> Any:
     return json.loads(path.read_bytes())
+
+
+@contextmanager
+def sealing(path: Path) -> Iterator[BinaryIO]:
+    """A cache file to write. A checksum is added at its end, for `is_sealed` to compare."""
+    with replacing(path) as partial, partial.open("w+b") as file:
+        yield file
+        file.write(_seal(file, file.seek(0, os.SEEK_END)))
+
+
+def is_sealed(path: Path) -> bool:
+    """Whether a cache file is there and as it was written, which a crash or a copy can undo."""
+    try:
+        with path.open("rb") as file:
+            return _seal(file, file.seek(0, os.SEEK_END) - SEAL_BYTES) == file.read()
+    except FileNotFoundError:
+        return False
+
+
+def read_sealed(path: Path) -> bytes:
+    return path.read_bytes()[:-SEAL_BYTES]
+
+
+def remember(path: Path, content: Any) -> None:
+    with sealing(path) as file:
+        file.write(json.dumps(content).encode())
+
+
+def recall(path: Path) -> Any:
+    """What `remember` stored, or None if it is absent or damaged."""
+    return json.loads(read_sealed(path)) if is_sealed(path) else None
+
+
+def _seal(file: BinaryIO, length: int) -> bytes:
+    """The checksum of the file's first `length` bytes."""
+    file.seek(0)
+    checksum, block = 1, 2**20
+    for start in range(0, length, block):
+        checksum = zlib.crc32(file.read(min(block, length - start)), checksum)
+    return checksum.to_bytes(SEAL_BYTES)

@@ -5,17 +5,22 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, TypeVar
 
-from tqdm import tqdm
-
-from medsound.process import tune_process
+from medsound.errors import UserError
+from medsound.process import end_with, tune_process
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 Sliceable = TypeVar("Sliceable", bound=Any)
+WORKER_KILLED = (
+    "A worker process was killed, most often for want of memory. Run the command again; "
+    "in a study, finished work is kept, and a lower `jobs` param needs less memory."
+)
 
 
 def progress(items: Iterable[Item], label: str, **options: Any) -> Iterable[Item]:
     """A bar on standard error for work that takes a while; in a log it is redrawn rarely."""
+    from tqdm import tqdm
+
     interval_s = 0.2 if sys.stderr.isatty() else 20
     return tqdm(items, label, delay=1, mininterval=interval_s, maxinterval=60, **options)
 
@@ -48,15 +53,26 @@ def _on_workers(
     function: Callable[[Item], Result], items: Sequence[Item], jobs: int | None, ahead: int | None
 ) -> Iterator[Result]:
     import joblib
+    from joblib.externals.loky.process_executor import TerminatedWorkerError
 
     # joblib renews a worker whose memory has grown, as a fit's does. No work is lost.
     warnings.filterwarnings("ignore", "A worker stopped while some jobs were given")
     count = min(jobs or joblib.cpu_count(), len(items))
-    for part in chunks(items, count * ahead if ahead else len(items)):
-        workers = joblib.Parallel(count, return_as="generator")
-        yield from workers(joblib.delayed(_in_worker)(function, item) for item in part)
+    if count == 1:
+        yield from map(function, items)
+        return
+    try:
+        for part in chunks(items, count * ahead if ahead else len(items)):
+            workers = joblib.Parallel(count, return_as="generator")
+            yield from workers(joblib.delayed(_in_worker)(function, item) for item in part)
+    except TerminatedWorkerError:
+        raise UserError(WORKER_KILLED) from None
 
 
 def _in_worker(function: Callable[[Item], Result], item: Item) -> Result:
+    import multiprocessing
+
     tune_process()
+    if starter := multiprocessing.parent_process():
+        end_with(starter.pid)
     return function(item)

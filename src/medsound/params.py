@@ -11,6 +11,7 @@ from medsound.catalogue import AGEDR_HEADS, ENSEMBLE, baseline
 from medsound.errors import UserError
 from medsound.settings import Params
 
+SMALLEST_LOG_MEL = 54
 _CHECKER = pydantic.TypeAdapter(Params)
 
 
@@ -69,6 +70,10 @@ def _check_together(params: Params) -> None:
         baseline(name)
     models = audio_models(params)
     members = ensemble_members(models, params.baselines.ensemble)
+    frames = params.pad.samples // mel.hop + 1
+    convolves = (params.train.enabled and params.features.kind == "logmel") or any(
+        name.startswith(("disenib", "ibd_sr")) for name in listed
+    )
     rules = {
         "data.path: expected the path of your table, since data.source is table.": (
             data.source != "table" or data.path
@@ -89,6 +94,10 @@ def _check_together(params: Params) -> None:
             not {"beta", "label"} & set(params.train.attributes)
         ),
         "features.logmel.window: expected no more than features.logmel.fft.": mel.window <= mel.fft,
+        f"The networks need {SMALLEST_LOG_MEL} or more bands and frames, but the log-mel is "
+        f"{mel.bands} x {frames}. Change features.logmel or pad.samples.": (
+            min(mel.bands, frames) >= SMALLEST_LOG_MEL or not convolves
+        ),
         "features.logmel.max_hz: expected no more than half of segment.sample_rate.": (
             (mel.max_hz or 0) <= params.segment.sample_rate / 2
         ),

@@ -1,10 +1,15 @@
-"""Settings that make each of medsound's own processes quicker."""
+"""How medsound's own processes behave. A program that imports medsound is left alone."""
 
 import atexit
 import ctypes
 import gc
+import os
 import platform
+import threading
+import time
 from functools import cache
+
+WATCH_EVERY_S = 0.1
 
 
 @cache
@@ -19,3 +24,19 @@ def tune_process() -> None:
         libc = ctypes.CDLL(None)
         libc.mallopt(trim_threshold, 2**30)
         libc.mallopt(mmap_max, 0)
+
+
+@cache
+def end_with(starter: int) -> None:
+    """End this process when the one that started it ends, so that it writes into no later run."""
+    parent = os.getppid()
+
+    def watch() -> None:
+        try:
+            while os.getppid() == parent:
+                os.kill(starter, 0)  # This only asks whether it is still there.
+                time.sleep(WATCH_EVERY_S)
+        finally:
+            os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()

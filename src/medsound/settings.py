@@ -18,6 +18,14 @@ class Limits:
         return {**handler(source), **self.constraints}
 
 
+class NullIsEmpty:
+    """DVC merges `-S key={}` into the old value, so null has to stand for an empty mapping."""
+
+    def __get_pydantic_core_schema__(self, source: type, handler: Any) -> Any:
+        empty = {"type": "no-info", "function": lambda value: {} if value is None else value}
+        return {"type": "function-before", "function": empty, "schema": handler(source)}
+
+
 Count = Annotated[int, Limits(ge=1)]
 Positive = Annotated[float, Limits(gt=0)]
 NonNegative = Annotated[float, Limits(ge=0)]
@@ -30,10 +38,12 @@ WORKER_PARAMS = ["jobs", "cluster"]  # they change no result, so no stage declar
 
 
 class Section:
+    """Sections have slots, so a param that a stage was not given never reads as its default."""
+
     __pydantic_config__: ClassVar = {"extra": "forbid", "allow_inf_nan": False}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Columns(Section):
     path: Name
     label: Name
@@ -43,7 +53,7 @@ class Columns(Section):
     end: Name | None = None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Data(Section):
     source: Literal["demo", "coughvid", "table"]
     path: Name | None
@@ -60,20 +70,20 @@ class Data(Section):
         return self.source == "demo"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Source(Section):
     demo_recordings: Annotated[int, Limits(ge=10)]
     archive_url: Name
     archive_md5: Annotated[str, Limits(pattern="^[0-9a-f]{32}$")]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Filter(Section):
     min_cough_detected: Share
     expert_quality: Literal["good", "ok", "poor"] | None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Segment(Section):
     method: Literal["silence", "hysteresis", "whole"]
     sample_rate: Annotated[int, Limits(ge=8000, le=96000)]
@@ -84,13 +94,13 @@ class Segment(Section):
     channel: Count | Literal["mix"] | None = None  # counted from 1, through all audio tracks
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Pad(Section):
     samples: Annotated[int, Limits(ge=1000)]
     fill: Literal["zeros", "mirror"]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class LogMel(Section):
     fft: Count
     window: Count
@@ -100,13 +110,13 @@ class LogMel(Section):
     floor_db: Positive
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Encoder(Section):
     name: Name
     layers: Count | None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Features(Section):
     kind: Literal["logmel", "profile"]
     logmel: LogMel
@@ -114,7 +124,7 @@ class Features(Section):
     wav2vec2: Encoder
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Split(Section):
     by: Literal["subject", "segment"]
     folds: Annotated[int, Limits(ge=2)]
@@ -123,21 +133,21 @@ class Split(Section):
     tuning_share: Annotated[float, Limits(gt=0, le=0.5)]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Attribute(Section):
     column: Name
     kind: Literal["categorical", "continuous"]
     width: Count
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Train(Section):
     enabled: bool
     epochs: Count
     batch_size: Annotated[int, Limits(ge=2)]
     disentangle: bool
     beta_width: Count
-    attributes: dict[Annotated[str, Limits(pattern=r"^\w+$")], Attribute]
+    attributes: Annotated[dict[Annotated[str, Limits(pattern=r"^\w+$")], Attribute], NullIsEmpty()]
     w1: NonNegative
     w2: NonNegative
     w3: NonNegative
@@ -167,14 +177,14 @@ class Train(Section):
         return {name: slice(*ends) for name, ends in zip(self.widths, bounds, strict=True)}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Classify(Section):
     nn_steps: Count
     nn_lr: Positive
     svm_c: Positive
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Network(Section):
     imbalance: Imbalance
     epochs: Count
@@ -184,43 +194,48 @@ class Network(Section):
     weight_decay: NonNegative
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
+class Dacnn(Network):
+    rotate: bool = True
+
+
+@dataclass(frozen=True, slots=True)
 class StockNetwork(Network):
     pretrained: Name | None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class IbdSr(Network):
     attribute: Name | None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Classical(Section):
     imbalance: Imbalance
     pca_variance: Annotated[float, Limits(gt=0, le=1)]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Noise(Section):
     snr_db: float
     copies: Annotated[int, Limits(ge=1, le=10)]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Baselines(Section):
     models: list[Name]
     ensemble: list[Name] | None
     noise: Noise
     classical: Classical
     encoder: Classical
-    dacnn: Network
+    dacnn: Dacnn
     mobilenet_v2: StockNetwork
     ast: StockNetwork
     disenib: Network
     ibd_sr: IbdSr
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Evaluate(Section):
     primary: Name
     resamples: Annotated[int, Limits(ge=100, le=20000)]
@@ -228,14 +243,14 @@ class Evaluate(Section):
     tolerance: dict[Name, NonNegative]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Compute(Section):
     device: Literal["auto", "cpu", "cuda"]
     precision: Literal["auto", "float32", "bfloat16"]
     tuned_gpu: bool = False
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Params(Section):
     seed: Annotated[int, Limits(ge=0, le=2**31)]
     data: Data

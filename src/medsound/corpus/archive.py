@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pooch
 
+from medsound import __version__
 from medsound.errors import UserError
 from medsound.parallel import progress
 
@@ -17,7 +18,9 @@ def fetch(url: str, md5: str) -> Path:
     folder = downloads / md5
     if folder.is_dir():
         return folder
-    downloader = pooch.HTTPDownloader(progressbar=True, timeout=60)
+    # Zenodo refuses the name that the requests library gives itself.
+    headers = {"User-Agent": f"medsound/{__version__}"}
+    downloader = pooch.HTTPDownloader(progressbar=True, timeout=60, headers=headers)
     try:
         archive = pooch.retrieve(url, f"md5:{md5}", f"{md5}.zip", downloads, downloader=downloader)
     except (OSError, ValueError) as error:

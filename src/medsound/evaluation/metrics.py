@@ -45,6 +45,12 @@ class Truth:
     def pairs(self) -> list[list[ranking.Pairs]]:
         return [ranking.pairs_within(self.labels == target, self.fits) for target in self.targets]
 
+    @property
+    def ranked(self) -> np.ndarray:
+        """Which rows take part in the AUC: those whose model also scored another class."""
+        fits = np.unique(np.column_stack([self.fits, self.labels]), axis=0)[:, 0]
+        return np.isin(self.fits, fits[1:][fits[1:] == fits[:-1]])
+
     def auc(self, scores: np.ndarray, pairs: list[list[ranking.Pairs]] | None = None) -> np.ndarray:
         """`scores` is (n, classes), and `pairs` holds those of each target."""
         per_target = zip(self.targets, pairs or self.pairs(), strict=True)
@@ -60,6 +66,7 @@ class Truth:
         hits = confusion.diagonal().T
         actual, flagged, total = confusion.sum(axis=1), confusion.sum(axis=0), confusion.sum((0, 1))
         per_class = {
+            "recall": ratio(hits, actual),
             "sensitivity": ratio(hits, actual),
             "specificity": 1 - ratio(flagged - hits, total - actual),
             "precision": hits / np.maximum(flagged, 1),  # 0 when nothing is flagged
@@ -80,12 +87,10 @@ class Truth:
             for target, truth in zip(self.targets, truths.T, strict=True)
         ]
         squared_errors = np.square(probabilities[:, self.targets] - truths).mean(axis=1)
-        decided = self.decision_metrics(predictions.decisions)
         return {
             "auc": self.auc(probabilities),
             "average_precision": mean_of_defined(precisions),
-            "recall": decided["sensitivity"],
-            **decided,
+            **self.decision_metrics(predictions.decisions),
             "brier": ratio(squared_errors @ self.counts, self.counts.sum(axis=0)),
         }
 

@@ -57,6 +57,12 @@ class OutOfFold:
             subject_counts(self.subjects, resamples, seed),
         )
 
+    def count(self, rows: np.ndarray) -> dict[str, int]:
+        """How many recordings the rows hold, and how many subjects if those are known."""
+        units = self.units.iloc[rows]
+        people = {"subjects": units["subject"].nunique()} if self.cohort.has_subjects else {}
+        return {"recordings": units["recording"].nunique(), **people}
+
     def predict(self, model: Calibrated) -> Predictions:
         parts = [model.predict(fit, fit.test) for fit in self.cohort.tested_fits]
         return Predictions(*(np.concatenate(columns) for columns in zip(*parts, strict=True)))
@@ -88,6 +94,19 @@ class Evaluation:
     def classification(self) -> dict[str, Any]:
         return {name: self._figures(name) for name in self.models}
 
+    def by_group(self) -> dict[str, dict[str, Any]]:
+        """Each model's figures within each group of `split.separate_by`, for that group's card."""
+        groups = np.array([fit.group for fit in self.tested.cohort.tested_fits])
+        figures: dict[str, dict[str, Any]] = {}
+        for group in map(str, np.unique(groups[groups != ""])):
+            rows = np.flatnonzero(groups[self.tested.truth.fits] == group)
+            truth = self.tested.truth.take(rows)
+            figures[group] = {
+                name: self._counts(rows) | summarise_all(truth.score(found.take(rows)))
+                for name, found in self.predictions.items()
+            }
+        return figures
+
     def comparisons(self) -> dict[str, Any]:
         """The paired difference in AUC of every two models, the primary one first."""
         names = sorted(self.models, key=lambda name: name != self.settings.primary)
@@ -104,7 +123,7 @@ class Evaluation:
         }
         return {
             model: {
-                name: by_subgroup(rows, tested.subjects, tested.truth, predictions)
+                name: by_subgroup(rows, tested.count, tested.truth, predictions)
                 for name, rows in groups.items()
                 if rows
             }
@@ -123,7 +142,7 @@ class Evaluation:
         return {
             "best_audio_model": best,
             "matched_on": self.matching.tolerances,
-            "matched_subjects": self.matching.subjects,
+            **self._matched_count(),
             "alone": {name: against_best(scores) for name, scores in alone.items()},
             "table_covariates": against_best(together) if together else {},
             "all_covariates": against_best(self.models[self.baseline].members[0]),
@@ -142,8 +161,16 @@ class Evaluation:
         return {
             "role": roles.get(name, "exploratory"),
             **self.tested.cohort.marks,
-            "recordings": self.tested.units["recording"].nunique(),
-            "subjects": self.tested.units["subject"].nunique(),
-            "matched_subjects": self.matching.subjects,
+            **self._counts(np.arange(len(self.tested.rows))),
+            **self._matched_count(),
             **summarise_all(draws),
         }
+
+    def _counts(self, rows: np.ndarray) -> dict[str, int]:
+        """Those behind the AUC. The other metrics also count folds that hold one class."""
+        ranked = rows[self.tested.truth.ranked[rows]]
+        scored = self.tested.count(rows)["recordings"]
+        return self.tested.count(ranked) | {"recordings_scored": scored}
+
+    def _matched_count(self) -> dict[str, int]:
+        return {f"matched_{self.tested.cohort.people}": self.matching.subjects}

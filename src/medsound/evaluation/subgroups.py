@@ -1,5 +1,6 @@
 """Results within each group of a covariate, and the gaps between groups."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -8,18 +9,19 @@ import pandas as pd
 from medsound.evaluation.bootstrap import summarise, summarise_all
 from medsound.evaluation.covariates import Variable
 from medsound.evaluation.metrics import Predictions, Truth
+from medsound.evaluation.privacy import MIN_SUBJECTS, blurred_quantiles
 
-MIN_SUBJECTS = 10  # a smaller group says little, and its name could identify someone
-METRICS = ("auc", "sensitivity", "specificity")
+METRICS = ("auc", "sensitivity", "specificity", "accuracy", "precision", "recall", "f1")
+COMPARED = METRICS[:3]
 
 
 def groups_of(variable: Variable, subjects: np.ndarray) -> dict[str, np.ndarray]:
     """The rows of each category, or of each third of a measurement, with enough subjects."""
     known = variable.known
-    if not known.any():
-        return {}
     if variable.numeric:
-        cuts = np.unique(np.quantile(variable.values[known], [1 / 3, 2 / 3], method="lower"))
+        cuts = np.unique(blurred_quantiles(variable.values, subjects, [1 / 3, 2 / 3]))
+        if not cuts.size:
+            return {}
         names = [f"up to {cuts[0]:g}"]
         names += [f"over {cuts[0]:g}, up to {cut:g}" for cut in cuts[1:]] + [f"over {cuts[-1]:g}"]
         codes = np.where(known, cuts.searchsorted(variable.values), -1)
@@ -32,18 +34,21 @@ def groups_of(variable: Variable, subjects: np.ndarray) -> dict[str, np.ndarray]
 
 
 def by_subgroup(
-    groups: dict[str, np.ndarray], subjects: np.ndarray, truth: Truth, predictions: Predictions
+    groups: dict[str, np.ndarray],
+    count: Callable[[np.ndarray], dict[str, int]],
+    truth: Truth,
+    predictions: Predictions,
 ) -> dict[str, Any]:
-    """Each group's figures, and for each metric the gap from the worst group to the best."""
+    """Each group's `count` and figures, and the gaps from the worst group to the best."""
     draws, figures = {}, {}
     for name, rows in groups.items():
         part, own = truth.take(rows), predictions.take(rows)
         found = {"auc": part.auc(own.probabilities), **part.decision_metrics(own.decisions)}
         draws[name] = {metric: found[metric] for metric in METRICS}
-        figures[name] = {"subjects": len(set(subjects[rows])), **summarise_all(draws[name])}
+        figures[name] = count(rows) | summarise_all(draws[name])
 
     gaps: dict[str, Any] = {}
-    for metric in METRICS:
+    for metric in COMPARED:
         defined = [name for name in groups if metric in figures[name]]
         if len(defined) > 1:
             worst, *_, best = sorted(defined, key=lambda name: figures[name][metric])

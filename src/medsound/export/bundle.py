@@ -14,15 +14,17 @@ from typing import Any
 
 from medsound import __version__
 from medsound.errors import UserError
-from medsound.files import file_digest, read_json, write_json
+from medsound.files import file_digest, read_json, value_digest, write_json
 
 FORMAT = 1
+LONGEST_NAME = 255
 CHECKSUMS = "checksums.json"
 
 
 def group_folder(group: str) -> str:
     """A group's name as one harmless folder name; empty when there are no groups."""
-    return urllib.parse.quote(group, safe="").replace(".", "%2E")
+    name = urllib.parse.quote(group, safe="").replace(".", "%2E")
+    return name if len(name) <= LONGEST_NAME else f"{name[:60]}-{value_digest(group)[:8]}"
 
 
 def write_bundle(

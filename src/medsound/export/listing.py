@@ -1,31 +1,35 @@
 """The files that a prediction is asked for."""
 
-from collections.abc import Iterable
+import os
+from collections.abc import Iterable, Iterator
 from os import PathLike, fspath
 from pathlib import Path
 
 from medsound.errors import UserError
 
 Paths = str | PathLike[str] | Iterable[str | PathLike[str]]
-NOT_AUDIO = {".csv", ".tsv", ".xlsx", ".json", ".txt", ".md", ".pdf", ".db", ".ini"}
+NOT_AUDIO = {".csv", ".tsv", ".xlsx", ".xls", ".ods", ".json", ".txt", ".md", ".pdf", ".db", ".ini"}
 
 
 def expand(paths: Paths) -> list[str]:
     """Files as given; folders give their files, less hidden ones, tables and notes."""
     files = []
-    for given in [paths] if isinstance(paths, str | PathLike) else paths:
-        folder = Path(given)
-        if not folder.is_dir():
-            files.append(fspath(given))
-            continue
-        found = [
-            f"{fspath(given).rstrip('/')}/{path.relative_to(folder)}"
-            for path in sorted(folder.rglob("*"))
-            if not path.is_dir()
-            and path.suffix.lower() not in NOT_AUDIO
-            and not any(part.startswith(".") for part in path.relative_to(folder).parts)
-        ]
+    for given in map(fspath, [paths] if isinstance(paths, str | PathLike) else paths):
+        found = list(_files_in(given, set())) if os.path.isdir(given) else [given]
         if not found:
-            raise UserError(f"The folder {folder} holds no recordings.")
+            raise UserError(f"The folder {given} holds no recordings.")
         files += found
     return files
+
+
+def _files_in(folder: str, entered: set[str]) -> Iterator[str]:
+    """Linked folders are followed, but no folder is entered twice."""
+    if (real := os.path.realpath(folder)) in entered:
+        return
+    entered.add(real)
+    for name in sorted(name for name in os.listdir(folder) if not name.startswith(".")):
+        path = os.path.join(folder, name)
+        if os.path.isdir(path):
+            yield from _files_in(path, entered)
+        elif Path(name).suffix.lower() not in NOT_AUDIO:
+            yield path

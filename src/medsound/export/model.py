@@ -41,6 +41,20 @@ class Model:
         self.members = [self.folder / name for name in self.card["members"]]
         self.extractors = [load_extractor(member / "extractor") for member in self.members]
 
+    @property
+    def notes(self) -> list[str]:
+        """What anyone who uses this model's scores should be told."""
+        card = self.card
+        notes = {
+            "This model was trained on synthetic data.": card["synthetic"],
+            "This model's study was split by segment, which leaks: its calibration is unsound.": (
+                card["leaky"]
+            ),
+            f"This model was trained on one group only: {card.get('separate_by', 'group')} = "
+            f"{card['group']}. Its scores mean nothing for anyone else.": card["group"],
+        }
+        return [note for note, applies in notes.items() if applies]
+
     @cached_property
     def scorers(self) -> "Scorers":
         """Opened on first use, so that a command's workers decode while torch is imported."""

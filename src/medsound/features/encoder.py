@@ -13,6 +13,7 @@ from medsound.audio.levels import peak_normalised
 from medsound.audio.pad import Clip
 from medsound.errors import UserError
 from medsound.features.extractor import Extractor
+from medsound.features.weights import pretrained_source
 from medsound.parallel import chunks
 
 BATCH = 32
@@ -28,12 +29,13 @@ class EncoderExtractor(Extractor):
         super().__init__(rate, settings)
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
-        source = str(folder or settings["name"])
+        name = str(folder.absolute() if folder else settings["name"])
+        source = pretrained_source(name)
         try:
-            self.frontend = transformers.AutoFeatureExtractor.from_pretrained(source)
+            self.frontend = transformers.AutoFeatureExtractor.from_pretrained(**source)
             self.network = _load(source, settings["layers"], saved_by_us=folder is not None)
         except (OSError, ValueError) as error:
-            raise UserError(f"The encoder '{source}' cannot be loaded: {error}") from None
+            raise UserError(f"The encoder '{name}' cannot be loaded: {error}") from None
 
     @torch.no_grad()
     def __call__(self, clips: list[Clip]) -> np.ndarray:
@@ -66,12 +68,12 @@ class EncoderExtractor(Extractor):
         return self.network(inputs, output_hidden_states=True).hidden_states
 
 
-def _load(source: str, layers: int | None, *, saved_by_us: bool) -> Any:
-    config = transformers.AutoConfig.from_pretrained(source)
+def _load(source: dict[str, Any], layers: int | None, *, saved_by_us: bool) -> Any:
+    config = transformers.AutoConfig.from_pretrained(**source)
     config.num_hidden_layers = min(layers or config.num_hidden_layers, config.num_hidden_layers)
     options = {"config": config, "use_safetensors": True, "dtype": torch.float32}
     if config.model_type != "whisper":
-        return transformers.AutoModel.from_pretrained(source, **options).eval()
+        return transformers.AutoModel.from_pretrained(**source, **options).eval()
     if saved_by_us:
-        return WhisperEncoder.from_pretrained(source, **options).eval()
-    return transformers.WhisperModel.from_pretrained(source, **options).encoder.eval()
+        return WhisperEncoder.from_pretrained(**source, **options).eval()
+    return transformers.WhisperModel.from_pretrained(**source, **options).encoder.eval()

@@ -1,6 +1,7 @@
 """DACNN: three convolution stacks and three dense layers."""
 
 from itertools import pairwise
+from typing import Any, Self
 
 import torch
 from torch import Tensor, nn
@@ -15,8 +16,9 @@ DENSE = (128, 64)  # the paper gives no widths
 class Dacnn(Classifier):
     augment = False
 
-    def __init__(self, shape: list[int], classes: int) -> None:
+    def __init__(self, shape: list[int], classes: int, rotate: bool = True) -> None:
         super().__init__(shape=shape, classes=classes)
+        self.rotate = rotate
         stacks: list[nn.Module] = []
         for inputs, outputs in pairwise(CHANNELS):
             convolution = nn.Conv2d(inputs, outputs, KERNEL, padding=KERNEL // 2)
@@ -31,10 +33,14 @@ class Dacnn(Classifier):
             nn.Linear(DENSE[1], classes),
         )
 
+    @classmethod
+    def create(cls, shape: list[int], classes: int, settings: Any, categories: int) -> Self:
+        return cls(shape, classes, settings.rotate)
+
     def forward(self, clips: Tensor) -> Tensor:
         return self.dense(self.stacks(as_images(clips)).flatten(1))
 
     def losses(self, clips: Tensor, labels: Tensor, attribute: Tensor) -> dict[str, Tensor]:
         """Batches are rotated in time, or the dense layers learn each training clip by heart."""
-        frames = int(torch.randint(clips.shape[2], ()))
+        frames = int(torch.randint(clips.shape[2], ())) if self.rotate else 0
         return super().losses(clips.roll(frames, dims=2), labels, attribute)

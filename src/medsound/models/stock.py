@@ -7,6 +7,7 @@ import transformers
 from torch import Tensor, nn
 
 from medsound.errors import UserError
+from medsound.features.weights import pretrained_source
 from medsound.models.parts import Classifier, as_images
 from medsound.settings import StockNetwork
 
@@ -71,11 +72,12 @@ class Ast(Classifier):
 
 def _pretrained(kind: Any, name: str) -> Any:
     transformers.logging.set_verbosity_error()
+    source = pretrained_source(name)
     try:
-        found = transformers.AutoConfig.from_pretrained(name).model_type
+        found = transformers.AutoConfig.from_pretrained(**source).model_type
         if found != kind.config_class.model_type:
             raise ValueError(f"it is a {found} model")
-        return kind.from_pretrained(name, use_safetensors=True)
+        return kind.from_pretrained(**source, use_safetensors=True)
     except (OSError, ValueError) as error:
         raise UserError(f"The pretrained weights '{name}' cannot be loaded: {error}") from None
 

@@ -15,7 +15,7 @@ from medsound.pipeline.feature_cache import cached_features
 from medsound.pipeline.fit_data import examples_of, open_array, unit_margins
 from medsound.rows import Rows
 from medsound.settings import Classical, Params
-from medsound.training.device import Run, choose_devices
+from medsound.training.device import Run, choose_devices, exact_float32
 from medsound.training.networks import fit_network
 
 
@@ -31,6 +31,7 @@ def feature_files(model: str, params: Params, folder: Path) -> list[Path]:
     if settings_of(model, params).imbalance == "noise":
         noise = params.baselines.noise
         noises = [(noise.snr_db, params.seed * noise.copies + copy) for copy in range(noise.copies)]
+    exact_float32()
     device = choose_devices(params.compute)[0][0] if params.compute.tuned_gpu else "cpu"
     return cached_features(baseline(model).features, params, folder, noises, device)
 

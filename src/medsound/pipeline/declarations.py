@@ -10,11 +10,13 @@ import yaml
 from medsound import __version__
 from medsound.catalogue import ENSEMBLE, FEATURES, baseline
 from medsound.errors import UserError
+from medsound.features.weights import weights_folder
 from medsound.files import value_digest
 from medsound.pipeline.code import code_digest
+from medsound.pipeline.digests import file_digests
 from medsound.settings import Params
 
-STUDY_FORMAT = 1
+STUDY_FORMAT = 2
 
 
 @dataclass(frozen=True)
@@ -27,10 +29,10 @@ class Declaration:
 def read_declarations(model: str = "") -> dict[str, Declaration]:
     loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
     pipeline = yaml.load(Path("dvc.yaml").read_text("utf-8").replace("${item}", model), loader)
-    if (found := pipeline["vars"][0]["study_format"]) != STUDY_FORMAT:
+    if (found := study_format(pipeline)) < STUDY_FORMAT:
         raise UserError(
-            f"This study has the format {found}, and medsound {__version__} runs format "
-            f"{STUDY_FORMAT}. Upgrade medsound."
+            f"This study has format {found}, and medsound {__version__} runs format "
+            f"{STUDY_FORMAT}. Run `medsound upgrade` in its folder; your params and stages are kept."
         )
     declarations = {}
     for name, entry in pipeline["stages"].items():
@@ -41,6 +43,20 @@ def read_declarations(model: str = "") -> dict[str, Declaration]:
             [Path(out) for out in stage["outs"] if isinstance(out, str) and not Path(out).suffix],
         )
     return declarations
+
+
+def study_format(pipeline: dict[str, Any]) -> int:
+    """The format that a dvc.yaml states, unless it is one that this release does not know."""
+    entries = [entry for entry in pipeline.get("vars", []) if isinstance(entry, dict)]
+    found = next((entry["study_format"] for entry in entries if "study_format" in entry), None)
+    if not isinstance(found, int):
+        raise UserError("dvc.yaml has no study_format among its vars, so this is not a study.")
+    if found > STUDY_FORMAT:
+        raise UserError(
+            f"This study has format {found}, and medsound {__version__} runs format "
+            f"{STUDY_FORMAT}. Install a later medsound."
+        )
+    return found
 
 
 def model_params(model: str, params: Params) -> list[str]:
@@ -62,7 +78,16 @@ def fingerprint(stage: str, model: str, params: Params, declared: Declaration) -
     if model and model != ENSEMBLE:
         references = [baseline(model).code, FEATURES[baseline(model).features]]
     keys = (model_params(model, params) if model else declared.params) if is_pinned(stage) else []
-    return value_digest(code_digest(stage, references), [lookup(params, key) for key in keys])
+    values = [lookup(params, key) for key in keys]
+    weights = [_weights_digest(value) for value in values] if model else []
+    return value_digest(code_digest(stage, references), values, weights)
+
+
+def _weights_digest(section: Any) -> list[str]:
+    """Of the files in the folder of pretrained weights that a section names, if it names one."""
+    name = getattr(section, "pretrained", None) or getattr(section, "name", None)
+    folder = weights_folder(name) if name else None
+    return file_digests(sorted(map(str, folder.iterdir()))) if folder else []
 
 
 def fingerprint_name(stage: str, model: str) -> str:

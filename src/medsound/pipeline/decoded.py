@@ -2,34 +2,42 @@
 
 import json
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
+from medsound.audio.decode import Stretch
 from medsound.audio.recording import Recording, read_recording
 from medsound.errors import UserError
-from medsound.files import replacing
+from medsound.files import file_digest, sealing
 from medsound.settings import Segment
 
 
-def store_decoded(task: tuple[Path, Path], settings: Segment) -> None:
-    """Decode a file into the entry that is named after its digest: a JSON line, then samples."""
-    entry, file = task
-    found = read_recording(file, settings)
-    if found.file_digest not in ("", entry.name):
+class Audio(NamedTuple):
+    """What a row of the table stands for."""
+
+    file: Path
+    stretch: Stretch | None
+    digest: str  # of the file; empty if it could not be read
+
+
+def store_decoded(task: tuple[Path, Audio], settings: Segment) -> None:
+    """Decode into a cache entry: a JSON line, then samples. Only a file's own faults are kept."""
+    entry, (file, stretch, digest) = task
+    found = read_recording(file, settings, stretch)
+    if found.passing:
+        cause = ": ".join(filter(None, (found.problem, found.detail)))
+        raise UserError(f"{file} could not be read just now ({cause}). Run `dvc repro` again.")
+    if (found.file_digest or file_digest(file)) != digest:
         raise UserError(f"{file} changed during the run. Run `dvc repro` again.")
     header = vars(found) | {"segments": [len(segment) for segment in found.segments]}
-    with replacing(entry) as partial, partial.open("wb") as target:
+    with sealing(entry) as target:
         target.write(json.dumps(header).encode() + b"\n")
-        target.writelines(segment.tobytes() for segment in found.segments)
+        target.writelines(segment.data for segment in found.segments)
 
 
-def load_decoded(entry: Path | None, file: Path, settings: Segment) -> Recording:
-    """A file that could not be opened has no entry, and is asked again for the reason."""
-    if entry is None:
-        return read_recording(file, settings)
-    line, _, samples = entry.read_bytes().partition(b"\n")
-    header = json.loads(line)
-    segments = np.split(
-        np.frombuffer(samples, np.float32), np.cumsum(header["segments"], dtype=int)
-    )
-    return Recording(**header | {"segments": segments[:-1]})
+def load_decoded(entry: Path) -> Recording:
+    with entry.open("rb") as file:
+        header = json.loads(file.readline())
+        segments = [np.frombuffer(file.read(4 * size), np.float32) for size in header["segments"]]
+    return Recording(**header | {"segments": segments})

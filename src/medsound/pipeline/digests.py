@@ -4,21 +4,21 @@ import os
 import stat
 from pathlib import Path
 
-from medsound.files import file_digest, read_json, write_json
+from medsound.files import file_digest, recall, remember
 from medsound.pipeline import paths
 
 
 def file_digests(files: list[str]) -> list[str]:
     """Empty for a file that cannot be read."""
-    store = paths.cache() / "digests.json"
-    known = read_json(store) if store.exists() else {}
+    store = paths.cache() / "digests"
+    known = recall(store) or {}
     stamps = {file: _stamp(file) for file in files}
     stale = [file for file, stamp in stamps.items() if stamp and known.get(file, "")[33:] != stamp]
     if stale:
         from medsound.parallel import progress
 
         known |= {file: _entry(file, stamps[file]) for file in progress(stale, "fingerprint")}
-        write_json(store, known)
+        remember(store, known)
     return [known[file][:32] if stamps[file] else "" for file in files]
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from medsound.audio.pad import Clip
 from medsound.features.extractor import Extractor
-from medsound.files import replacing
+from medsound.files import sealing
 from medsound.parallel import chunks, map_parallel
 from medsound.pipeline.clips import Clips
 
@@ -29,7 +29,7 @@ def write_features(
     tasks = [replace(clips, spans=spans) for spans in chunks(clips.spans, CLIPS_PER_TASK)]
     in_process = count < CLIPS_WORTH_WORKERS.get(extractor.kind, np.inf)
     work = partial(_extract, extractor, noise)
-    with replacing(path) as partial_path, partial_path.open("wb") as file:
+    with sealing(path) as file:
         for chunk in map_parallel(work, tasks, extractor.kind, jobs=1 if in_process else jobs):
             if not file.tell():
                 header = np.lib.format.header_data_from_array_1_0(np.ascontiguousarray(chunk))

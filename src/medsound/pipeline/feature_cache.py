@@ -5,7 +5,7 @@ from pathlib import Path
 
 from medsound.catalogue import FEATURES
 from medsound.features.extractor import extractor_for
-from medsound.files import value_digest
+from medsound.files import is_sealed, value_digest
 from medsound.pipeline import paths
 from medsound.pipeline.clips import Clips
 from medsound.pipeline.code import code_digest
@@ -33,6 +33,6 @@ def cached_features(
     for noise in (None, *noises):
         key = value_digest(inputs, code, noise, extractor.device)
         files.append(paths.cache() / "features" / f"{key}.npy")
-        if not files[-1].exists():
+        if not is_sealed(files[-1]):
             write_features(files[-1], clips, extractor, params.jobs, noise)
     return files

@@ -1,7 +1,9 @@
 """Running a model's fits side by side."""
 
+import math
 from collections.abc import Callable, Iterable
 from functools import partial
+from pathlib import Path
 from typing import TypeVar
 
 import joblib
@@ -9,9 +11,10 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from medsound.corpus.cohort import Cohort, Fit
+from medsound.files import write_json
 from medsound.parallel import map_parallel, progress
 from medsound.pipeline.runner import Stage
-from medsound.training.device import Run, choose_devices
+from medsound.training.device import Run, choose_devices, room_for_clips
 from medsound.training.tuned import side_by_side
 
 Result = TypeVar("Result")
@@ -24,11 +27,14 @@ def run_fits(
     cohort: Cohort,
     work: Work[Result],
     label: str,
+    folder: Path,
     *,
     quick: bool = False,
     capturable: bool = False,
 ) -> list[Result]:
     """The result of `work` for each fit. The number of workers changes none of them.
+
+    The device and precision are recorded in `folder`.
 
     `quick` fits get no checkpoints, and no workers unless there are many clips. `capturable` ones
     can be recorded in a CUDA graph, and under `compute.tuned_gpu` share one process for each GPU.
@@ -37,18 +43,21 @@ def run_fits(
     devices, bf16 = choose_devices(compute)
     tuned = capturable and compute.tuned_gpu and devices != ["cpu"]
     processes = min(len(devices), len(cohort.fits)) if tuned else len(cohort.fits)
+    sharing = math.ceil(len(cohort.fits) / len(devices))
     tasks = []
     for index, fit in enumerate(cohort.fits):
         run = Run(
-            device=devices[index % len(devices)],
+            device=(device := devices[index % len(devices)]),
             bf16=bf16,
             threads=threads_for(processes),
             seed=int(np.random.SeedSequence([stage.params.seed, index]).generate_state(1)[0]),
-            checkpoint=None if quick else stage.scratch / fit.name,
+            room=room_for_clips(device, sharing),
+            checkpoint=None if quick else stage.scratch / f"{fit.name} {device} {bf16=}",
             progress=partial(_epoch_bar, f"{label} {fit.name}", index + 1),
             graphs=tuned,
         )
         tasks.append((fit, run))
+    write_json(folder / "hardware.json", tasks[-1][1].hardware)
     jobs = 1 if quick and len(cohort.clip_units) < CLIPS_WORTH_WORKERS else stage.params.jobs
     groups = [tasks[first::processes] for first in range(processes)]
     results = list(map_parallel(partial(_run_group, work, cohort), groups, label, jobs=jobs))

@@ -9,6 +9,7 @@ from threadpoolctl import threadpool_limits
 from medsound.corpus.cohort import Cohort
 from medsound.evaluation import disentanglement
 from medsound.evaluation.covariates import Variable, read_attributes
+from medsound.evaluation.privacy import blurred_quantiles, common_levels
 from medsound.evaluation.study import OutOfFold
 from medsound.pipeline import paths
 from medsound.settings import Train
@@ -39,5 +40,15 @@ class Latents:
         with threadpool_limits(1):
             x, y = disentanglement.tsne(self.clip_means[0][clips]).T
         points = self.cohort.units.iloc[units][["recording", "label"]].assign(x=x, y=y)
-        colourings = {name: variable.take(units) for name, variable in self.attributes.items()}
+        colourings = {
+            name: self._shown(found).take(units) for name, found in self.attributes.items()
+        }
         return points, {"label": Variable(points["label"].to_numpy(dtype=str)), **colourings}
+
+    def _shown(self, variable: Variable) -> Variable:
+        """Without the rare categories and the extreme measurements, which a figure would name."""
+        values, subjects = variable.values, self.cohort.subjects
+        if variable.numeric:
+            low, high = blurred_quantiles(values, subjects, [0, 1]) or (np.nan, np.nan)
+            return Variable(values.clip(low, high))
+        return Variable(np.where(np.isin(values, common_levels(values, subjects)), values, ""))

@@ -1,8 +1,8 @@
 """Where a study keeps things. Stages run in the study's folder, or in DVC's copy of it."""
 
-import os
 from pathlib import Path
 
+from medsound.files import in_study, study_root
 from medsound.settings import Params
 
 PARAMS = Path("params.yaml")
@@ -29,14 +29,9 @@ FIGURES = ARTIFACTS / "figures"
 PACKAGE = Path(__file__).parent.parent
 
 
-def root() -> Path:
-    """The user's own study folder, even while a queued experiment runs in a copy."""
-    return Path(os.environ.get("DVC_ROOT", ".")).absolute()
-
-
 def cache() -> Path:
     """Work that can be redone, such as decoded audio and checkpoints. DVC does not track it."""
-    return root() / ".cache"
+    return study_root() / ".cache"
 
 
 def template() -> Path:
@@ -50,7 +45,7 @@ def data_location(params: Params) -> Path:
     if params.data.synthetic:
         return (SOURCE / "demo").absolute()
     if params.data.path:
-        return root() / Path(params.data.path).expanduser()
+        return in_study(params.data.path)
     from medsound.corpus.archive import fetch
 
     return fetch(params.source.archive_url, params.source.archive_md5)

@@ -1,6 +1,7 @@
 """What the report stage gathers for its figures, and what it tells the user."""
 
 import subprocess
+from pathlib import Path
 
 import numpy as np
 
@@ -27,7 +28,7 @@ def sample_waveforms(params: Params, cohort: Cohort) -> list[Waveform]:
     segments = read_csv(paths.SEGMENT / "segments.csv")
     waveforms = []
     for name, label, file in zip(shown["recording"], shown["label"], files, strict=True):
-        channels, rate = decode(paths.root() / file)
+        channels, rate = decode(Path(file))
         events = segments.loc[segments["recording"] == name, ["start_s", "end_s"]].astype(float)
         waveforms.append(Waveform(label, to_mono(channels), rate, events.to_numpy().tolist()))
     return waveforms

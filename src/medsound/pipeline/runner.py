@@ -8,9 +8,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from medsound.catalogue import require_extra
+from medsound.catalogue import require_extras
 from medsound.errors import UserError
 from medsound.files import file_digest, value_digest
+from medsound.parallel import WORKER_KILLED
 from medsound.params import load_params
 from medsound.pipeline import paths
 from medsound.pipeline.code import stage_script
@@ -41,8 +42,8 @@ class Stage:
 
 
 def run_stage(name: str, model: str = "") -> None:
-    params = load_params(paths.PARAMS)
     declared = read_declarations(model)[name]
+    params = load_params(paths.PARAMS)
     if is_pinned(name):
         scanned = (paths.SCAN / "code" / fingerprint_name(name, model)).read_text()
         if scanned != fingerprint(name, model, params, declared):
@@ -77,7 +78,7 @@ def _workers(cluster: str | None) -> Iterator[None]:
     if not cluster:
         yield
         return
-    require_extra("cluster", "The cluster param")
+    require_extras({"The cluster param": "cluster"})
     import distributed
     import joblib
 
@@ -89,4 +90,7 @@ def _workers(cluster: str | None) -> Iterator[None]:
         if any(threads > 1 for threads in client.nthreads().values()):
             # Fits in one process would share torch's random state, and differ from run to run.
             raise UserError("cluster: start the Dask workers with --nthreads 1.")
-        yield
+        try:
+            yield
+        except distributed.KilledWorker:
+            raise UserError(WORKER_KILLED) from None

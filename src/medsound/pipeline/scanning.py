@@ -1,8 +1,8 @@
 """The checks and fingerprints that open every run."""
 
-from medsound.catalogue import ENSEMBLE, baseline, require_extra
+from medsound.catalogue import ENSEMBLE, baseline, require_extras
 from medsound.corpus.layout import audio_paths, table_path
-from medsound.files import file_digest, read_json, value_digest, write_json
+from medsound.files import file_digest, recall, remember, value_digest
 from medsound.pipeline import paths
 from medsound.pipeline.code import code_digest
 from medsound.pipeline.declarations import fingerprint, fingerprint_name, read_declarations
@@ -11,11 +11,10 @@ from medsound.settings import Params
 
 
 def check_extras(params: Params) -> None:
-    for model in params.baselines.models:
-        require_extra(None if model == ENSEMBLE else baseline(model).extra, f"The model '{model}'")
+    needs = {name: baseline(name).extra for name in params.baselines.models if name != ENSEMBLE}
     if params.train.enabled and params.features.kind == "profile":
-        require_extra("voice", "features.kind: profile")
-    require_extra("cluster" if params.cluster else None, "The cluster param")
+        needs["features.kind: profile"] = "voice"
+    require_extras(needs | {"The cluster param": "cluster" if params.cluster else None})
 
 
 def code_fingerprints(params: Params) -> dict[str, str]:
@@ -30,8 +29,8 @@ def code_fingerprints(params: Params) -> dict[str, str]:
 
 
 def data_fingerprints(params: Params) -> dict[str, str]:
-    """Of the table at `data.path`, and of the audio that passes the filter."""
-    if not params.data.path:
+    """Of the table, and of the audio that passes the filter. COUGHVID is downloaded if need be."""
+    if params.data.synthetic:
         return {"table": "none", "audio": "none"}
     location, source = paths.data_location(params), params.data.source
     table = file_digest(table_path(location, source))
@@ -43,14 +42,14 @@ def _selected_files(params: Params, table_digest: str) -> list[str]:
     """Reading a table is slow beside a run with nothing to do, so the answer is kept."""
     columns = named_columns(params)
     key = value_digest(table_digest, params.data, params.filter, columns, code_digest("scan", []))
-    store = paths.cache() / "tables" / f"{key}.json"
-    if not store.exists():
+    store = paths.cache() / "tables" / key
+    if (files := recall(store)) is None:
         from medsound.corpus.sources import check_columns, select
 
         recordings = select(paths.data_location(params), params).recordings
         check_columns(recordings, params, columns)
-        write_json(store, recordings["file"].tolist())
-    return read_json(store)
+        remember(store, files := recordings["file"].tolist())
+    return files
 
 
 def named_columns(params: Params) -> list[tuple[str, str, str]]:

@@ -35,3 +35,9 @@ def members_of(params: Params) -> dict[str, list[str]]:
             models, read_json(model_folder(ENSEMBLE) / "chosen.json")
         )
     return members
+
+
+def hardware_of(members: list[str]) -> dict[str, dict[str, str]]:
+    """The device and precision that each member was trained with."""
+    folders = {m: paths.CLASSIFY if m in AGEDR_HEADS else model_folder(m) for m in members}
+    return {member: read_json(folder / "hardware.json") for member, folder in folders.items()}

@@ -6,11 +6,13 @@ from pathlib import Path
 
 import pandas as pd
 
-from medsound.audio.recording import Recording
-from medsound.files import value_digest
+from medsound.audio.decode import Stretch
+from medsound.audio.recording import Recording, read_recording
+from medsound.errors import UserError
+from medsound.files import is_sealed, value_digest
 from medsound.parallel import map_parallel
 from medsound.pipeline import paths
-from medsound.pipeline.decoded import load_decoded, store_decoded
+from medsound.pipeline.decoded import Audio, load_decoded, store_decoded
 from medsound.pipeline.digests import file_digests
 from medsound.settings import Segment
 from medsound.tables import write_csv
@@ -19,19 +21,25 @@ FIGURES = ["duration_s", "sample_rate", "channels", "clipped_share", "level_db",
 PARALLEL_FROM_FILES = 60
 
 
-def read_all(files: list[str], settings: Segment, jobs: int | None) -> Iterator[Recording]:
+def read_all(
+    files: list[str], stretches: list[Stretch | None], settings: Segment, jobs: int | None
+) -> Iterator[Recording]:
     """Decode what is not in the cache, and then stream every recording from there."""
+    digests = file_digests(files)
+    # DVC files this stage's result under what `scan` saw, so a file must not be away only now.
+    if (paths.SCAN / "data" / "audio").read_text() not in ("none", value_digest(digests)):
+        raise UserError("Some recordings changed or went away during the run. Run `dvc repro`.")
     code = (paths.SCAN / "code" / "segment").read_text()
     folder = paths.cache() / "segments" / value_digest(settings, code)
-    entries = [folder / digest if digest else None for digest in file_digests(files)]
-    missing = {
-        e: Path(file) for e, file in zip(entries, files, strict=True) if e and not e.exists()
-    }
+    rows = list(map(Audio, map(Path, files), stretches, digests))
+    entries = {row: folder / value_digest(row.digest, row.stretch) for row in rows if row.digest}
+    missing = {entry: row for row, entry in entries.items() if not is_sealed(entry)}
     store = partial(store_decoded, settings=settings)
     tasks = list(missing.items())
     list(map_parallel(store, tasks, "decode", jobs=jobs, worthwhile_from=PARALLEL_FROM_FILES))
-    for entry, file in zip(entries, files, strict=True):
-        yield load_decoded(entry, Path(file), settings)
+    for row in rows:
+        # A file that could not be opened has no entry, and is asked again for the reason.
+        yield load_decoded(entries[row]) if row.digest else read_recording(row.file, settings)
 
 
 def write_segments(names: pd.Series, recordings: Iterator[Recording]) -> pd.DataFrame:
@@ -40,7 +48,7 @@ def write_segments(names: pd.Series, recordings: Iterator[Recording]) -> pd.Data
     with (paths.SEGMENT / "samples.f32").open("wb") as samples:
         for name, found in zip(names, recordings, strict=True):
             for number, audio in enumerate(found.segments):
-                samples.write(audio.tobytes())
+                samples.write(audio.data)
                 segments.append((name, number, *found.events_s[number], len(audio)))
             quality.append(
                 {

@@ -8,6 +8,7 @@ import torch
 
 from medsound.corpus.cohort import Cohort, Fit
 from medsound.evaluation.covariates import Variable
+from medsound.evaluation.privacy import blurred_quantiles, common_levels
 from medsound.files import write_json
 from medsound.models.agedr.model import Agedr
 
@@ -30,11 +31,11 @@ def save_swaps(
     for (name, variable), ame, block in zip(
         attributes.items(), model.ames, model.blocks, strict=True
     ):
-        if not variable.known[fit.train].any():
+        if not (values := _values(variable, fit.train, cohort.subjects[fit.train])):
             continue
         entries.append({"attribute": name, "value": None})
         latents.append(means[clip])
-        for value, code in _values(variable, fit.train).items():
+        for value, code in values.items():
             swapped = means[clip].copy()
             swapped[block] = ame.cpu()(torch.tensor([float(code)])).mean[0].numpy()
             entries.append({"attribute": name, "value": value})
@@ -44,14 +45,11 @@ def save_swaps(
         np.savez(folder / "swaps.npz", latents=latents, decoded=decode(np.array(latents)))
 
 
-def _values(variable: Variable, train: np.ndarray) -> dict[str, float]:
+def _values(variable: Variable, train: np.ndarray, subjects: np.ndarray) -> dict[str, float]:
     """The commonest categories, or a low and a high measurement, with the AME's input for each."""
-    seen = train[variable.known[train]]
+    seen = variable.values[train]
     if variable.numeric:
-        low_and_high = (
-            np.percentile(v[seen], [10, 90])
-            for v in (variable.values, variable.standardised(train))
-        )
-        return {f"{value:.3g}": code for value, code in zip(*low_and_high, strict=True)}
-    commonest = np.argsort(-np.bincount(variable.codes(train)[seen]), kind="stable")
-    return {variable.levels(train)[code]: code for code in sorted(commonest[:MAX_SHOWN_VALUES])}
+        low_and_high = blurred_quantiles(seen, subjects, [0.1, 0.9])
+        return {f"{x:g}": (x - np.nanmean(seen)) / (np.nanstd(seen) or 1) for x in low_and_high}
+    shown = common_levels(seen, subjects)[:MAX_SHOWN_VALUES]
+    return {level: code for code, level in enumerate(variable.levels(train)) if level in shown}

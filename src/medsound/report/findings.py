@@ -45,14 +45,22 @@ def caveats(marks: Figures, has_subjects: bool) -> Iterator[Finding]:
     elif not has_subjects:
         yield Finding(
             "warning",
-            "The table has no subject ids, so the study is split by recording.",
-            "If anyone gave several recordings, the figures are too high.",
+            "There are no subject ids, so the study is split by recording.",
+            "The params state that every recording is of a different person. If anyone gave "
+            "several, the figures are too high.",
         )
 
 
 def findings(metrics: dict[str, Figures], primary: str, covariates: list[str]) -> Iterator[Finding]:
     figures, audit = metrics["classification"], metrics["audit"]
-    yield _headline(primary, figures[primary], metrics["split"])
+    yield _headline(primary, figures[primary])
+    if unranked := figures[primary]["recordings_scored"] - figures[primary]["recordings"]:
+        yield Finding(
+            "warning",
+            f"{unranked:,} recordings take no part in any AUC.",
+            "Their folds hold one class, and an AUC compares scores within a fold. Sensitivity, "
+            "specificity and the other figures do count them.",
+        )
     yield _without_audio(audit, figures, covariates)
     yield from _confounders(audit)
     yield _added(figures[primary])
@@ -66,17 +74,25 @@ def findings(metrics: dict[str, Figures], primary: str, covariates: list[str]) -
         )
 
 
-def _headline(primary: str, figures: Figures, split: Figures) -> Finding:
+def _people(figures: Figures) -> str:
+    return "subjects" if "subjects" in figures else "recordings"
+
+
+def _headline(primary: str, figures: Figures) -> Finding:
+    source = f" from {figures['subjects']:,} subjects" if "subjects" in figures else ""
     detail = (
-        f"Its AUC is {interval(figures, 'auc')} on {figures['recordings']:,} held-out recordings"
-        f" from {figures['subjects']:,} subjects."
+        f"Its AUC is {interval(figures, 'auc')} on {figures['recordings']:,} held-out "
+        f"recordings{source}."
     )
-    if split["subjects"] < FEW_SUBJECTS:
-        detail += " With so few subjects, another sample could give quite another result."
+    if figures.get("subjects", figures["recordings"]) < FEW_SUBJECTS:
+        detail += (
+            f" With so few {_people(figures)}, another sample could give quite another result."
+        )
     model = f"The primary model, {primary},"
     if figures["auc_low"] <= 0.5:
         return Finding("warning", f"{model} is not shown to be better than chance.", detail)
-    tone = "neutral" if figures["leaky"] else "good"
+    mostly_ranked = 2 * figures["recordings"] > figures["recordings_scored"]
+    tone = "good" if mostly_ranked and not figures["leaky"] else "neutral"
     return Finding(tone, f"{model} tells the classes apart better than chance.", detail)
 
 
@@ -134,11 +150,13 @@ def _matched(audit: Figures, figures: Figures, baseline: Figures) -> Finding:
             "Add columns such as age, sex or site to data.covariates to test for confounding.",
         )
     on = listing([_within(name, limit) for name, limit in audit["matched_on"].items()])
+    who = _people(figures)
+    count = audit[f"matched_{who}"]
     if "matched_auc" not in figures:
-        detail = f"Only {audit['matched_subjects']} subjects have a match on {on}."
-        return Finding("neutral", "Too few subjects match for a matched AUC.", detail)
+        detail = f"Only {count} {who} have a match on {on}."
+        return Finding("neutral", f"Too few {who} match for a matched AUC.", detail)
     detail = (
-        f"Over {audit['matched_subjects']:,} matched subjects, the primary model's AUC is "
+        f"Over {count:,} matched {who}, the primary model's AUC is "
         f"{interval(figures, 'matched_auc')}; the model without audio has "
         f"{baseline['matched_auc']:.2f}."
     )

@@ -15,10 +15,11 @@ from medsound import __version__
 from medsound.catalogue import COVARIATES
 from medsound.corpus.cohort import Cohort
 from medsound.report import tripod
-from medsound.report.cohort_table import cohort_rows
+from medsound.report.cohort_table import cohort_rows, fit_rows
 from medsound.report.findings import caveats, findings
 from medsound.settings import WORKER_PARAMS, Params
 
+HIDDEN = "(a local path)"
 LIBRARIES = ["dvc", "torch", "numpy", "scikit-learn", "librosa", "av", "pydub", "pandas"]
 OPTIONAL_LIBRARIES = ["transformers", "praat-parselmouth"]
 
@@ -29,7 +30,11 @@ def ordered_models(classification: dict[str, Any], primary: str) -> list[str]:
 
 
 def render(
-    params: Params, cohort: Cohort, metrics: dict[str, Any], figures: dict[str, Path]
+    params: Params,
+    cohort: Cohort,
+    metrics: dict[str, Any],
+    figures: dict[str, Path],
+    hardware: list[str],
 ) -> str:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent),
@@ -55,15 +60,27 @@ def render(
         },
         params_text=_params_text(params),
         versions=_versions(),
-        tripod=tripod.ITEMS,
+        tripod=tripod.items(params),
+        people=cohort.people,
+        fit_rows=fit_rows(cohort),
+        hardware=hardware,
         style=Path(__file__).with_name("page.css").read_text(encoding="utf-8"),
     )
 
 
 def _params_text(params: Params) -> str:
-    """All but the workers' params, which change no result."""
+    """All but the workers' params, which change no result, and the paths on the user's machine."""
     sections = {key: value for key, value in asdict(params).items() if key not in WORKER_PARAMS}
-    return yaml.safe_dump(sections, sort_keys=False, allow_unicode=True, default_flow_style=None)
+    sections["data"]["path"] = sections["data"]["path"] and HIDDEN
+    return yaml.safe_dump(
+        _without_paths(sections), sort_keys=False, allow_unicode=True, default_flow_style=None
+    )
+
+
+def _without_paths(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _without_paths(inner) for key, inner in value.items()}
+    return HIDDEN if isinstance(value, str) and value.startswith(("/", "~", "..")) else value
 
 
 def _versions() -> dict[str, str]:

@@ -1,5 +1,8 @@
 """The TRIPOD+AI checklist (Collins et al., BMJ 2024), in our own words."""
 
+from medsound.catalogue import ENSEMBLE, baseline
+from medsound.settings import Params
+
 # item numbers, topic, what the report gives, what the author must still write
 ITEMS = [
     ("1\u20132", "Title and abstract", "The findings", "Both, naming the population and outcome"),
@@ -11,22 +14,33 @@ ITEMS = [
     ("9", "Predictors", "Audio features and covariates", "When and how each was measured"),
     ("10", "Sample size", "Recordings and subjects by class", "Why the size is enough"),
     ("11", "Missing data", "Counts, and how they are handled", "Why values are missing"),
-    (
-        "12",
-        "Analysis",
-        "Split, models, metrics, intervals",
-        "Why these models; every other run tried",
-    ),
-    ("13", "Class imbalance", "Balanced training, then recalibration", ""),
+    ("12", "Analysis", "Split, models, metrics, intervals", "Why these; every other run tried"),
+    ("12d", "Differences between sites", "", "How sites were handled, if there are several"),
+    ("13", "Class imbalance", "{imbalance}; then calibration at the natural prevalence", ""),
     ("14", "Fairness", "Subgroups and their gaps", "Which groups matter, and why"),
     ("15", "Model output", "Probability and threshold", "What a decision should lead to"),
     ("16", "Training and evaluation", "Both are parts of one cohort", "Any external validation"),
     ("17", "Ethical approval", "", "The committee and consent"),
     ("18", "Open science", "Params and versions", "Funding, conflicts, protocol, data and code"),
+    ("18d", "Registration", "", "The register and number, or that there is none"),
     ("19", "Patient and public involvement", "", "Who was involved, or that nobody was"),
-    ("20\u201321", "Participants in the results", "Flow and cohort tables", "Follow-up, if any"),
+    ("20", "Participants in the results", "Flow and cohort tables", "Follow-up, if any"),
+    ("21", "Numbers in each analysis", "The table of fits, under Methods", ""),
     ("22", "Model specification", "The exported models", "Where others can get them"),
     ("23", "Performance", "Discrimination, calibration, subgroups", "Clinical utility"),
+    ("23b", "Performance by site", "Subgroups, if the site is a covariate", "What they mean"),
     ("24", "Model updating", "", "Any recalibration at a new site"),
     ("25\u201327", "Discussion", "The confounding audit", "Interpretation, limits, use in care"),
 ]
+WAYS = {"none": "No balancing", "weights": "Classes weighted equally", "noise": "Noisy copies"}
+
+
+def items(params: Params) -> list[tuple[str, ...]]:
+    """The checklist, with this study's own ways of balancing the classes."""
+    models: dict[str, list[str]] = {"weights": ["AGEDR"]} if params.train.enabled else {}
+    for name in (name for name in params.baselines.models if name != ENSEMBLE):
+        entry = baseline(name)
+        way = entry.imbalance or getattr(params.baselines, entry.section).imbalance
+        models.setdefault(way, []).append(name)
+    imbalance = "; ".join(f"{WAYS[way]} for {', '.join(names)}" for way, names in models.items())
+    return [tuple(text.format(imbalance=imbalance) for text in item) for item in ITEMS]

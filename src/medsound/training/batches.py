@@ -1,6 +1,6 @@
 """Standardised, augmented batches on a fit's device."""
 
-import math
+import copy
 from collections.abc import Callable
 
 import numpy as np
@@ -12,7 +12,6 @@ from medsound.training.augment import augment
 from medsound.training.device import Run, infer
 from medsound.training.examples import Examples
 
-MAX_RESIDENT_CELLS = 2**26  # on a CPU: 8,192 log-mels, or 523 of DACNN's spectrograms
 CLIPS_PER_TRANSFER = 256
 
 
@@ -21,25 +20,28 @@ def batches_of(
 ) -> Callable[[Tensor], tuple[Tensor, Tensor, Tensor]]:
     """What gives the clips, labels and attributes of some rows.
 
-    The clips move to the device once. Where a CPU would have to hold too many, each batch is read
-    from the mapped file instead, with the same numbers.
+    The clips move to the device once. Where it has no room for them, each batch is read from
+    the mapped file instead, with the same numbers.
     """
     inputs = examples.inputs
     labels, attributes = run.tensor(examples.labels), run.tensor(examples.attribute_values)
     compact = np.float16 if inputs.dtype == np.float16 else np.float32
 
+    standardise = copy.deepcopy(standardise)  # This one stays on the CPU.
+
     def read(rows: slice | np.ndarray) -> Tensor:
         return torch.from_numpy(infer(standardise, inputs[rows], dtype=compact))
 
     held = None
-    if run.device != "cpu" or math.prod(inputs.shape) <= MAX_RESIDENT_CELLS:
+    if run.holds(inputs):
         held = torch.empty(inputs.shape, dtype=read(slice(1)).dtype, device=run.device)
         for start in range(0, len(inputs), CLIPS_PER_TRANSFER):
             rows = slice(start, start + CLIPS_PER_TRANSFER)
             held[rows] = read(rows)
 
     def batch(rows: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        clips = (read(rows.numpy()) if held is None else held.index_select(0, rows)).float()
+        clips = read(rows.cpu().numpy()) if held is None else held.index_select(0, rows)
+        clips = clips.to(run.device).float()
         return augment(clips) if augmented else clips, labels[rows], attributes[rows]
 
     return batch

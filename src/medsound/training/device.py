@@ -15,6 +15,8 @@ from medsound.rows import Inputs
 from medsound.settings import Compute
 
 INFERENCE_CELLS = 2**20  # a batch holds about this many input values
+CPU_CLIP_BYTES = 2**27  # 8,192 log-mels, or 523 of DACNN's spectrograms
+GPU_CLIP_SHARE = 0.4  # of a GPU's free memory, for all of its fits together
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,7 @@ class Run:
     bf16: bool = False
     threads: int = 1
     seed: int = 0
+    room: int = CPU_CLIP_BYTES  # for clips that stay on the device
     checkpoint: Path | None = None
     progress: Callable[[Iterable[int]], Iterable[int]] = iter  # wraps the epochs
     graphs: bool = False  # needs the stream that `tuned.side_by_side` gives
@@ -33,7 +36,18 @@ class Run:
         torch.manual_seed(self.seed)
         torch.set_num_threads(self.threads)
         torch.backends.cudnn.deterministic = True
+        exact_float32()
         tune_process()
+
+    @property
+    def hardware(self) -> dict[str, str]:
+        """What the fit's numbers depend on, besides its inputs and its seed."""
+        device = "cpu" if self.device == "cpu" else torch.cuda.get_device_name(self.device)
+        return {"device": device, "precision": "bfloat16" if self.bf16 else "float32"}
+
+    def holds(self, inputs: Inputs) -> bool:
+        """Whether there is room on the device for all of these clips."""
+        return math.prod(inputs.shape) * min(inputs.dtype.itemsize, 4) <= self.room
 
     def autocast(self) -> torch.autocast:
         return torch.autocast(torch.device(self.device).type, torch.bfloat16, enabled=self.bf16)
@@ -44,18 +58,39 @@ class Run:
 
 def choose_devices(settings: Compute) -> tuple[list[str], bool]:
     """The devices to spread fits over, and whether to use bf16 on them."""
-    if settings.device == "cuda" and not torch.cuda.is_available():
-        raise UserError("compute.device is cuda, but PyTorch finds no GPU. Set it to auto.")
-    if settings.device != "cpu" and torch.cuda.is_available():
-        devices = [f"cuda:{index}" for index in range(torch.cuda.device_count())]
-        native_bf16 = torch.cuda.is_bf16_supported(including_emulation=False)
+    count = torch.cuda.device_count() if settings.device != "cpu" else 0
+    gpus = [device for index in range(count) if _works(device := f"cuda:{index}")]
+    if settings.device == "cuda" and not gpus:
+        raise UserError(
+            "compute.device is cuda, but there is no GPU that this build of PyTorch can use. "
+            "Set it to auto, or install a build that suits the card."
+        )
+    if gpus:
+        native_bf16 = all(torch.cuda.get_device_capability(gpu)[0] >= 8 for gpu in gpus)
     else:
-        devices = ["cpu"]
         native_bf16 = torch.cpu._is_avx512_bf16_supported()
-    return (
-        devices,
-        native_bf16 if settings.precision == "auto" else settings.precision == "bfloat16",
-    )
+    bf16 = native_bf16 if settings.precision == "auto" else settings.precision == "bfloat16"
+    return gpus or ["cpu"], bf16
+
+
+def room_for_clips(device: str, fits: int) -> int:
+    """The bytes of clips that each of `fits` may keep on one device."""
+    if device == "cpu":
+        return CPU_CLIP_BYTES
+    return int(GPU_CLIP_SHARE * torch.cuda.mem_get_info(device)[0] / fits)
+
+
+def exact_float32() -> None:
+    """By default a GPU rounds the inputs of float32 convolutions to ten bits (TF32)."""
+    torch.backends.cudnn.allow_tf32 = torch.backends.cuda.matmul.allow_tf32 = False
+
+
+def _works(gpu: str) -> bool:
+    """PyTorch lists cards for which its build has no kernels, so one is tried."""
+    try:
+        return (torch.ones(1, device=gpu) + 1).item() == 2
+    except RuntimeError:
+        return False
 
 
 @torch.no_grad()

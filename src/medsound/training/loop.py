@@ -1,6 +1,7 @@
 """The one training loop."""
 
 import copy
+import io
 import math
 import time
 from collections.abc import Callable
@@ -12,7 +13,7 @@ import torch
 from torch import Tensor, nn
 
 from medsound.errors import UserError
-from medsound.files import replacing
+from medsound.files import is_sealed, read_sealed, sealing
 from medsound.training.device import Run
 from medsound.training.tuned import GraphedStep, Step, wait_for_device
 
@@ -136,14 +137,14 @@ def _save(model: nn.Module, optimiser: torch.optim.Optimizer, progress: Progress
             "cpu_random": torch.get_rng_state(),
             "gpu_random": None if run.device == "cpu" else torch.cuda.get_rng_state(run.device),
         }
-        with replacing(run.checkpoint) as partial, partial.open("wb") as file:
+        with sealing(run.checkpoint) as file:
             torch.save(state, file)
 
 
 def _resume(model: nn.Module, optimiser: torch.optim.Optimizer, run: Run) -> Progress:
-    if not (run.checkpoint and run.checkpoint.exists()):
+    if not (run.checkpoint and is_sealed(run.checkpoint)):
         return Progress()
-    state = torch.load(run.checkpoint, "cpu", weights_only=True)
+    state = torch.load(io.BytesIO(read_sealed(run.checkpoint)), "cpu", weights_only=True)
     model.load_state_dict(state["model"])
     optimiser.load_state_dict(state["optimiser"])
     torch.set_rng_state(state["cpu_random"])

@@ -32,6 +32,7 @@ def agedr_schedule(examples: Examples, settings: Train) -> Schedule:
 def fit_agedr(examples: Examples, settings: Train, run: Run) -> tuple[Standardise, Agedr, History]:
     """Train the VAE, the AME modules and the classifier together, on balanced classes."""
     run.begin()
+    run = _graphed_if_held(run, examples)
     standardise = Standardise.fitted(examples.inputs)
     shape = standardise.config["shape"]
     model = _placed(Agedr(shape, examples.classes, examples.categories, settings), run)
@@ -71,7 +72,7 @@ def refit_decoder(
     standardise: Standardise, model: Agedr, examples: Examples, latent: np.ndarray, run: Run
 ) -> None:
     """Teach the decoder the erased latents, so that it takes each attribute from its block."""
-    run, settings = replace(run, checkpoint=None), model.settings
+    run, settings = replace(_graphed_if_held(run, examples), checkpoint=None), model.settings
     torch.set_num_threads(run.threads)
     batch, means = batches_of(examples, standardise, run, augmented=False), run.tensor(latent)
 
@@ -133,3 +134,8 @@ def fit_network(
 
 def _placed(model: Model, run: Run) -> Model:
     return model.to(run.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+
+
+def _graphed_if_held(run: Run, examples: Examples) -> Run:
+    """A CUDA graph cannot read its batches from disk."""
+    return replace(run, graphs=run.graphs and run.holds(examples.inputs))
