@@ -1,6 +1,7 @@
-"""Choose recordings from the table alone."""
+"""Choose recordings from the table alone, and type its columns."""
 
-from medsound.corpus.recordings import count_by_class, order_classes
+from medsound.corpus.labels import order_classes
+from medsound.corpus.recordings import count_by_class
 from medsound.corpus.sources import select
 from medsound.files import write_json
 from medsound.pipeline import paths
@@ -16,6 +17,8 @@ def run(stage: Stage) -> None:
         "classes": order_classes(selection.recordings["label"], params.data.positive),
         "synthetic": synthetic,
         "has_subjects": selection.has_subjects,
+        "kinds": selection.kinds,
+        "problems": selection.problems,
     }
     write_json(paths.FILTER / "study.json", study)
     write_csv(paths.FILTER / "recordings.csv", selection.recordings)
@@ -25,4 +28,4 @@ def run(stage: Stage) -> None:
     if selection.expert_rows is not None:
         write_csv(paths.FILTER / "expert_rows.csv", selection.expert_rows)
         metrics["expert_rows"] = len(selection.expert_rows)
-    write_json(paths.METRICS / "filter.json", metrics | {"steps": selection.steps})
+    write_json(paths.METRICS / "filter.json", metrics | {"steps": selection.step_counts()})

@@ -6,7 +6,8 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import pandas as pd
 import pytest
-from helpers import DEFAULTS, artifact, metrics, new_study, run_stages
+from helpers import DEFAULTS, artifact, metrics, new_study, run_stages, set_param
+from sheets import data_of
 
 from medsound.audio.recording import read_recording
 from medsound.corpus import coughvid, demo
@@ -24,22 +25,51 @@ mild,ok,poor,healthy,0.9,,,,
 mild,good,quiet,healthy,0.79,,,,
 mild,good,unlabelled,,0.9,,,,
 mild,good,other,symptomatic,0.9,,,,
+mild,good,blank,healthy,,,,,
 """
 
 
 def test_the_filter_and_the_experts_vote(tmp_path):
     (tmp_path / "metadata_compiled.csv").write_text(TABLE)
-    selection = coughvid.select(tmp_path, "status", ["healthy", "COVID-19"], PAPER)
+    selection = coughvid.select(
+        tmp_path, data_of(label="status", classes=["healthy", "COVID-19"]), PAPER
+    )
     verdicts = selection.recordings.set_index("recording")["severity"].to_dict()
     assert verdicts == {"majority": "mild", "tie": "", "unknown": "unknown"}
     assert set(coughvid.ATTRIBUTES) <= set(selection.recordings)
     assert len(selection.expert_rows) == 6
-    assert selection.excluded()["recording"].tolist() == ["poor", "quiet", "unlabelled", "other"]
+    assert selection.excluded()["recording"].tolist() == [
+        "poor",
+        "quiet",
+        "unlabelled",
+        "other",
+        "blank",
+    ]
+    assert selection.excluded()["reason"].iloc[-1] == "no value for cough_detected"
+
+
+def test_the_demo_has_ids_and_a_table_without_them_needs_none_stated(tmp_path):
+    demo.generate(folder := tmp_path / "data", 20)
+    study = new_study(tmp_path / "a", "coughvid", folder, "data.columns.subject=null")
+    run_stages(study, last="split", skip=("pad", "features"))
+    assert (metrics(study, "split")["split_by"], metrics(study, "split")["subjects"]) == (
+        "subject",
+        20,
+    )
+
+    table = folder / "metadata_compiled.csv"
+    pd.read_csv(table, dtype=str).drop(columns="subject").to_csv(table, index=False)
+    with pytest.raises(UserError, match="no subject column"):
+        run_stages(study, last="filter")
+    set_param(study, "data.columns.subject", "None")
+    run_stages(study, last="split", skip=("pad", "features"))
+    assert metrics(study, "split")["split_by"] == "recording"
 
 
 def test_the_papers_720_rows(real_data, tmp_path):
     tables = real_data / "coughvid-tables"
-    study = new_study(tmp_path, "paper", tables / "v3_rebuilt_metadata_compiled.csv")
+    study = new_study(tmp_path, "paper", None)
+    set_param(study, "data.path", str(tables / "v3_rebuilt_metadata_compiled.csv"))
     run_stages(study, last="filter")
     assert (metrics(study, "filter")["expert_rows"], metrics(study, "filter")["recordings"]) == (
         720,
@@ -57,11 +87,11 @@ def test_release_1(real_data):
     raw = pd.read_csv(table, low_memory=False)
     good = (raw.filter(like="quality_") == "good").any(axis=1)
     expected = raw["uuid"][good & (raw["cough_detected"] >= 0.8) & raw["status"].notna()]
-    assert coughvid.select(table, "status", [], PAPER).recordings["recording"].tolist() == list(
-        expected
-    )
+    assert coughvid.select(table, data_of(label="status"), PAPER).recordings[
+        "recording"
+    ].tolist() == sorted(expected)
     with pytest.raises(UserError, match="release 3"):
-        coughvid.select(table, "status_SSL", [], PAPER)
+        coughvid.select(table, data_of(label="status_SSL"), PAPER)
 
 
 def test_the_papers_segmenter_keeps_209_clips(real_data, tmp_path):

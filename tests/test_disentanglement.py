@@ -4,7 +4,7 @@ import pytest
 from torch import nn
 
 from medsound.corpus.cohort import Cohort, Fit
-from medsound.evaluation.covariates import Variable
+from medsound.corpus.variable import Variable
 from medsound.evaluation.disentanglement import measure
 from medsound.evaluation.study import OutOfFold
 from medsound.models.agedr.erasure import fit_erasure

@@ -5,9 +5,10 @@ from helpers import changed
 from scipy.stats import spearmanr
 from sklearn import metrics as reference
 
+from medsound.corpus.cohort import Cohort
+from medsound.corpus.variable import Variable
 from medsound.evaluation.bootstrap import subject_counts, summarise, summarise_all
 from medsound.evaluation.calibration import calibrate, youden_threshold
-from medsound.evaluation.covariates import Variable
 from medsound.evaluation.curves import roc_curve
 from medsound.evaluation.disentanglement import matched_accuracy
 from medsound.evaluation.matching import match
@@ -125,7 +126,9 @@ def test_matched_auc_equals_a_count_over_pairs():
     sexes = rng.choice(["F", "M", ""], 120)
     units = pd.DataFrame({"subject": range(120), "sex": sexes, "age": ages}).astype(str)
     truth, scores = truth_of(labels, fits), predictions.probabilities[:, 1]
-    matching = match(units, truth, [], changed("evaluate"))
+    kinds = {"sex": "category", "age": "number"}
+    cohort = Cohort(units, units, ["0", "1"], np.arange(120), [], True, True, kinds)
+    matching = match(cohort, np.arange(120), truth, [], changed("evaluate"))
     pairs = [
         (i, j)
         for i in np.flatnonzero(labels == 1)
@@ -135,7 +138,9 @@ def test_matched_auc_equals_a_count_over_pairs():
     expected = np.mean([(np.sign(scores[i] - scores[j]) + 1) / 2 for i, j in pairs])
     assert truth.auc(predictions.probabilities, matching.pairs)[0] == pytest.approx(expected)
     assert (matching.subjects, matching.enough) == (len(np.unique(pairs)), True)
-    assert not match(units[:20], truth.take(np.arange(20)), [], changed("evaluate")).enough
+    assert not match(
+        cohort, np.arange(20), truth.take(np.arange(20)), [], changed("evaluate")
+    ).enough
 
 
 def test_subgroups_show_a_gap_and_hide_rare_groups():

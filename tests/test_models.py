@@ -195,6 +195,7 @@ def test_three_classes_without_agedr(tmp_path, corpus):
         tmp_path / "t.xlsx", index=False
     )
     overrides = ["train.enabled=false", "baselines.models=[svm]", "evaluate.primary=svm"]
+    overrides.append("data.positive=COVID-19")
     study = run_stages(new_study(tmp_path / "study", "cough", tmp_path / "t.xlsx", *overrides))
     assert list(metrics(study, "classification")) == ["svm", "covariates"]
     assert metrics(study, "classification")["svm"]["auc"] > 0.8

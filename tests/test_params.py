@@ -76,11 +76,6 @@ def test_init_leaves_out_what_the_table_lacks(tmp_path, corpus):
     assert "left out: severity" in notes
 
 
-def test_init_warns_of_a_column_that_the_user_named_wrongly(tmp_path, corpus):
-    notes = create_study(tmp_path, "cough", corpus, ["data.covariates=[agee]"])
-    assert "data.covariates names the column 'agee'" in notes[-1]
-
-
 @pytest.mark.parametrize(
     ("preset", "overrides", "message"),
     [
@@ -88,6 +83,8 @@ def test_init_warns_of_a_column_that_the_user_named_wrongly(tmp_path, corpus):
         ("cough", [], "--data"),
         ("demo", ["train.w9=1"], "train.w9: unknown param"),
         ("demo", ["seed"], "KEY=VALUE"),
+        ("demo", ["evaluate.match=[ward]"], "evaluate.match names the column 'ward'"),
+        ("coughvid", ["data.columns.subject=null"], "no subject column"),
     ],
 )
 def test_a_refused_init_writes_nothing(tmp_path, preset, overrides, message):

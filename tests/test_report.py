@@ -49,6 +49,7 @@ def test_a_confounder_is_reported_and_the_users_text_stays_text(tmp_path, corpus
     rows.loc[48] = rows.loc[0].to_dict() | {"path": "absent.wav"}
     rows.to_csv(tmp_path / "t.csv", index=False)
     overrides = ["data.covariates=[site]", "evaluate.match=[site]", "jobs=1"]
+    overrides.append("data.columns.subject=none")
     study = run_stages(new_study(tmp_path / "study", "cough", tmp_path / "t.csv", *overrides))
 
     page = Page(study)

@@ -4,21 +4,17 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-import openpyxl
 import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from sheets import plain_rows, read, select, text_of, variable, workbook
 
-from medsound.corpus import spreadsheet, table
-from medsound.corpus.layout import audio_paths
-from medsound.corpus.recordings import column, order_classes
-from medsound.corpus.values import is_numeric, numbers
+from medsound.corpus import spreadsheet
+from medsound.corpus.columns import column
 from medsound.errors import UserError
-from medsound.settings import Columns
 from medsound.tables import read_csv, to_csv, write_csv
 
-COLUMNS = Columns("path", "label", None, None)
 ROWS = [
     ["path", "label", "subject", "age", "site"],
     ["a.wav", "healthy", "007", "31.5", "Zürich"],
@@ -28,38 +24,13 @@ ROWS = [
 ]
 
 
-def text_of(rows, separator=",", newline="\n", quoting=csv.QUOTE_MINIMAL):
-    text = io.StringIO()
-    csv.writer(text, delimiter=separator, lineterminator=newline, quoting=quoting).writerows(rows)
-    return text.getvalue()
-
-
-def select(folder, content, columns=COLUMNS):
-    path = Path(folder, "table.csv")
-    path.write_bytes(content.encode() if isinstance(content, str) else content)
-    return table.select(path, columns, [])
-
-
-def workbook(*sheets, formats=None):
-    book = openpyxl.Workbook()
-    for rows in sheets:
-        sheet = book.create_sheet()
-        for row in rows:
-            sheet.append(row)
-    for cell, shown in (formats or {}).items():
-        sheet[cell].number_format = shown
-    content = io.BytesIO()
-    book.save(content)
-    return content.getvalue()
-
-
 def assert_clean(selection):
     found = selection.recordings
     assert found["recording"].tolist() == ["a.wav", "b b.wav", "c.wav", "d.wav"]
     assert found["label"].tolist() == ["healthy", "ill", "healthy", "healthy"]
     assert found["subject"].tolist() == ["007", "7", "8", "9"]
     assert found["site"].tolist() == ["Zürich", "Bern, west", "Zürich", "Zürich"]
-    np.testing.assert_array_equal(numbers(found["age"]), [31.5, 40, np.nan, 7])
+    np.testing.assert_array_equal(variable(selection, "age").values, [31.5, 40, np.nan, 7])
 
 
 @given(
@@ -88,8 +59,8 @@ def test_ordinary_variants_give_the_clean_result(
 
 def test_a_workbook_with_a_title_numbers_and_notes(tmp_path):
     rows = [["Cough study"], [], *map(list, ROWS)]
-    rows[3][2:4], rows[4][2:4] = [7, 31.5], [7.0, 40]
-    assert_clean(select(tmp_path, workbook([["Notes"]], rows, formats={"C4": "000"})))
+    rows[3][2:4], rows[4][2:4] = ["007", 31.5], [7.0, 40]
+    assert_clean(select(tmp_path, workbook([["Notes"]], rows)))
 
 
 @pytest.mark.parametrize(
@@ -122,7 +93,7 @@ def test_the_row_limit(tmp_path, monkeypatch):
 def test_every_row_is_kept_or_excluded(tmp_path):
     text = "path,label,Patient ID\na.wav,ill,p1\n,ill,p2\nb.wav,N/A,p3\nc.wav,ill,\na.wav,ill,P1\n"
     selection = select(tmp_path, text)
-    assert selection.recordings["recording"].tolist() == ["a.wav", "a.wav (row 6)"]
+    assert selection.recordings["recording"].tolist() == ["a.wav", "a.wav (2)"]
     assert selection.recordings["subject"].nunique() == 1
     reasons = selection.excluded().set_index("recording")["reason"].to_dict()
     assert reasons == {"(row 3)": "no path", "b.wav": "no label", "c.wav": "no subject"}
@@ -130,43 +101,63 @@ def test_every_row_is_kept_or_excluded(tmp_path):
 
 def test_columns_named_like_ours_stay_the_users(tmp_path):
     text = "path,diagnosis,label,file\na.wav,ill,sticker,x\n"
-    found = select(tmp_path, text, Columns("path", "Diagnosis", None, None)).recordings
+    found = select(tmp_path, text, label="Diagnosis").recordings
     assert found[["label", "file"]].to_numpy().tolist() == [["ill", "a.wav"]]
     assert column(found, "label", "").tolist() == ["sticker"]
 
 
-def test_paths_are_relative_to_the_table_even_from_windows(corpus):
-    assert audio_paths(corpus, "table", ["audio\\1.wav"]) == [str(corpus.parent / "audio/1.wav")]
-
-
 @pytest.mark.parametrize(
-    ("cells", "message"), [(["1,234", "12"], "thousands"), (["4", ">89"], ">89")]
+    ("encoding", "well", "ill"),
+    [("cp1251", "здоров", "болен"), ("gbk", "健康", "声带息肉"), ("cp1253", "υγιής", "ασθενής")],
 )
-def test_doubtful_numbers_are_refused(cells, message):
-    with pytest.raises(UserError, match=message):
-        numbers(pd.Series(cells, name="age"))
+def test_other_code_pages_are_refused_until_they_are_named(tmp_path, encoding, well, ill):
+    content = text_of(plain_rows(label=[well, well, ill, ill] * 6)).encode(encoding)
+    with pytest.raises(UserError, match=r"known encoding\. Set data\.encoding"):
+        select(tmp_path, content)
+    assert set(select(tmp_path, content, encoding=encoding).recordings["label"]) == {well, ill}
+    for wrong, message in [("utf-8", "not utf-8 text"), ("cyrilic", "no known encoding")]:
+        with pytest.raises(UserError, match=message):
+            select(tmp_path, content, encoding=wrong)
 
 
-def test_a_few_numeric_codes_are_categories():
-    assert not is_numeric(pd.Series(["1", "2", "3", ""]))
-    assert is_numeric(pd.Series([*map(str, range(20, 40)), "NA"]))
+def test_a_second_header_and_a_total_are_left_out_with_a_reason(tmp_path):
+    header, *body = plain_rows()
+    questions = ["Your file", "Diagnosis?", "Number?", "Age?", "Sex?"]
+    selection = read(tmp_path, [header, questions, *body, ["Total", "24", "12", "", ""]])
+    assert len(selection.recordings) == 24
+    assert selection.excluded()["recording"].tolist() == ["Your file", "Total"]
+    assert variable(selection, "age").values.max() == 53
 
 
-def test_the_positive_class():
-    assert order_classes(pd.Series(["TRUE", "FALSE"]), None) == ["FALSE", "TRUE"]
-    assert order_classes(pd.Series(["asthma", "Healthy"]), None) == ["Healthy", "asthma"]
-    assert order_classes(pd.Series(["a", "b", "c"]), "B") == ["a", "c", "b"]
-    with pytest.raises(UserError, match=r"Set data\.positive"):
-        order_classes(pd.Series(["a", "b"]), None)
-    with pytest.raises(UserError, match="the labels are: 'a', 'b'"):
-        order_classes(pd.Series(["a", "b"]), "c")
+def test_a_repeated_column_matters_only_if_it_is_used(tmp_path):
+    selection = read(tmp_path, plain_rows(done=["y"] * 24, Done=["n"] * 24))
+    assert len(selection.recordings) == 24
+    with pytest.raises(UserError, match="two columns are called 'done'"):
+        variable(selection, "done")
 
 
-@given(st.lists(st.text("=+-@'\t\n,\" a07", max_size=5), min_size=1, max_size=5))
+@given(st.permutations(range(26)))
+def test_any_order_of_rows_gives_the_same_recordings(order):
+    header, *body = plain_rows(sex=["M", "male", "Male", "m", "F", "f", "female", "FEMALE"] * 3)
+    body += [[body[0][0], "ill", "P1", 23, "M"], [body[0][0], "healthy", "q", 70, "F"]]
+    with tempfile.TemporaryDirectory() as folder:
+        first, second = (read(folder, [header, *rows]) for rows in (body, [body[n] for n in order]))
+    assert to_csv(first.recordings) == to_csv(second.recordings)
+    assert first.recordings["recording"].is_unique
+
+
+@given(st.lists(st.text("=+-@'\t\n\r,\" a07", max_size=5), min_size=1, max_size=5))
 def test_written_text_is_never_a_formula_and_reads_back(cells):
     written = pd.DataFrame({"=name": cells, "other": "NA"})
-    for row in csv.reader(io.StringIO(to_csv(written))):
-        assert not row[0].startswith(tuple("=+-@\t")) or row[0][1:].isdigit()
+    for row in csv.reader(io.StringIO(to_csv(written), newline="")):
+        assert not row[0].startswith(tuple("=+-@\t\r")) or row[0][1:].isdigit()
     with tempfile.TemporaryDirectory() as folder:
         write_csv(Path(folder, "t.csv"), written)
         assert read_csv(Path(folder, "t.csv")).to_dict("list") == written.to_dict("list")
+
+
+def test_a_carriage_return_stays_in_its_cell(tmp_path):
+    written = pd.DataFrame({"note": ["one\rtwo", "three\r\nfour"], "n": ["1", "2"]})
+    write_csv(tmp_path / "t.csv", written)
+    assert (tmp_path / "t.csv").read_bytes() == b'note,n\n"one\rtwo",1\n"three\r\nfour",2\n'
+    assert read_csv(tmp_path / "t.csv").to_dict("list") == written.to_dict("list")

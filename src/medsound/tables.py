@@ -8,12 +8,15 @@ import pandas as pd
 from medsound.files import write_text
 
 _FORMULA_START = re.compile(r"^(?![+-]?\d+(?:\.\d+)?$)(?='*[=+\-@\t\r])")
+_QUOTED_OR_RETURN = re.compile(r'("[^"]*")|\r')
 _GUARD = re.compile(r"^'(?='*[=+\-@\t\r])")
 
 
 def to_csv(table: pd.DataFrame) -> str:
     """CSV text, with an apostrophe before any cell that starts like a formula."""
-    return _substitute(table, _FORMULA_START, "'").to_csv(index=False, lineterminator="\n")
+    # The writer quotes a cell that holds a carriage return only if its own lines end in one.
+    text = _substitute(table, _FORMULA_START, "'").to_csv(index=False, lineterminator="\r\n")
+    return _QUOTED_OR_RETURN.sub(r"\1", text)
 
 
 def write_csv(path: Path, table: pd.DataFrame) -> None:

@@ -4,7 +4,7 @@ A *unit* is what gets a score: a recording or, under `split.by: segment`, a segm
 """
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -12,6 +12,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from medsound.corpus.columns import read_variable
+from medsound.corpus.kinds import Kind
+from medsound.corpus.variable import Variable
 from medsound.files import read_json
 from medsound.tables import read_csv
 
@@ -42,6 +45,8 @@ class Cohort:
     fits: list[Fit]
     synthetic: bool
     has_subjects: bool
+    kinds: dict[str, Kind] = field(default_factory=dict)  # of each column of the user's table
+    problems: dict[str, str] = field(default_factory=dict)  # why a column cannot be used
 
     @classmethod
     def load(cls, folder: Path) -> "Cohort":
@@ -55,6 +60,13 @@ class Cohort:
         return cls(
             units, quality, clip_units=np.load(folder / "clip_units.npy"), fits=fits, **study
         )
+
+    def variable(self, name: str, param: str, kind: Kind | None = None) -> Variable:
+        """The column that `param` names, with a value for each unit.
+
+        It has the kind that the filter stage found, unless the param states a `kind` of its own.
+        """
+        return read_variable(self.units, self.kinds, self.problems, name, param, kind)
 
     @cached_property
     def labels(self) -> np.ndarray:
@@ -80,7 +92,7 @@ class Cohort:
     @property
     def marks(self) -> dict[str, Any]:
         """What must stand beside every result."""
-        by = "segment" if self.leaky else "subject"
+        by = "segment" if self.leaky else "subject" if self.has_subjects else "recording"
         return {"synthetic": self.synthetic, "split_by": by, "leaky": self.leaky}
 
     def clips_of(self, units: np.ndarray) -> np.ndarray:

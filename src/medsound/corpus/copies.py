@@ -2,20 +2,36 @@
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
+
+from medsound.corpus.stretches import overlapping
 
 
-def merge_subjects(subjects: pd.Series, digests: pd.Series) -> pd.Series:
-    """Subjects who share audio, even through others, all take the first of their ids."""
-    people, names = pd.factorize(subjects)
-    # Audio without a digest was silent or unreadable, and links nobody.
-    linked = (digests != "").to_numpy()
-    sounds = pd.factorize(digests[linked])[0] + len(names)
-    size = len(names) + len(digests)
-    links = coo_array((np.ones(len(sounds)), (people[linked], sounds)), shape=(size, size))
-    groups = connected_components(links, directed=False)[1][people]
-    return subjects.groupby(groups).transform("first")
+def joined_subjects(recordings: pd.DataFrame, quality: pd.DataFrame) -> pd.Series:
+    """Each recording's subject, where all who share audio have the alphabet's first of their ids.
+
+    Audio is shared by copies and by overlapping stretches of a file, even through other people.
+    """
+    links = [quality["audio_digest"]]
+    if "start" in recordings and (recordings["start"] != "").any():
+        files = quality["file_digest"].where(quality["file_digest"] != "", recordings["file"])
+        links.append(overlapping(recordings, files))
+
+    subjects = recordings["subject"]
+    leaders = {subject: subject for subject in subjects.tolist()}
+
+    def leader(subject: str) -> str:
+        while leaders[subject] != subject:
+            leaders[subject] = leaders[leaders[subject]]
+            subject = leaders[subject]
+        return subject
+
+    for link in links:
+        owners: dict[str, str] = {}
+        for subject, audio in zip(subjects.tolist(), link.tolist(), strict=True):
+            if audio:  # Audio without a digest was silent or unreadable, and links nobody.
+                first, second = sorted(map(leader, (subject, owners.setdefault(audio, subject))))
+                leaders[second] = first
+    return subjects.map(leader)
 
 
 def find_copies(recordings: pd.DataFrame, digests: pd.Series) -> pd.DataFrame:

@@ -50,6 +50,7 @@ def _write_recording(folder: Path, index: int) -> dict[str, str]:
 
     row = {
         "uuid": uuid,
+        "subject": f"person-{index:05d}",
         "cough_detected": f"{rng.uniform(0.85, 1) if has_cough else rng.uniform(0, 0.2):.4f}",
         "age": str(rng.integers(18, 80)),
         "gender": str(rng.choice(["female", "male"])),

@@ -7,10 +7,9 @@ import numpy as np
 import pandas as pd
 
 from medsound.corpus.cohort import count_reasons
-from medsound.corpus.copies import find_copies, merge_subjects
-from medsound.corpus.recordings import column
+from medsound.corpus.columns import column
+from medsound.corpus.copies import find_copies, joined_subjects
 from medsound.corpus.split import assign_folds, assign_roles
-from medsound.corpus.values import categories
 from medsound.errors import UserError
 from medsound.files import write_json
 from medsound.settings import Split
@@ -25,7 +24,7 @@ def usable_recordings(
     `quality` has a row for each recording, with its `problem`, `detail` and `audio_digest`.
     """
     digests = quality["audio_digest"]
-    recordings = recordings.assign(subject=merge_subjects(recordings["subject"], digests))
+    recordings = recordings.assign(subject=joined_subjects(recordings, quality))
     bad = quality["problem"] != ""
     problems = recordings[["recording"]].assign(reason=quality["problem"], detail=quality["detail"])
     exclusions = pd.concat([problems[bad], find_copies(recordings[~bad], digests[~bad])])
@@ -45,7 +44,7 @@ def enrol(
     units, exclusions = usable_recordings(recordings, quality)
     groups = pd.Series("", units.index)
     if settings.separate_by:
-        groups = categories(column(units, settings.separate_by, "split.separate_by"))
+        groups = column(units, settings.separate_by, "split.separate_by")
         unknown = units.loc[groups == "", ["recording"]]
         reason = "no value for split.separate_by"
         exclusions = pd.concat([exclusions, unknown.assign(reason=reason, detail="")])
@@ -81,8 +80,8 @@ def _no_recordings_message(name: str, exclusions: pd.DataFrame) -> str:
     reasons = count_reasons(exclusions)
     counts = "; ".join(f"{reason}: {count}" for reason, count in reasons.items())
     hints = {
-        "file not found": " Paths are relative to the table's folder.",
+        "file not found": " Paths are relative to the table's folder, and include any subfolder.",
         "no cough found": " If these are not coughs, set segment.require_cough to false.",
     }
-    hint = hints.get(next(iter(reasons)), "")
+    hint = hints.get(next(iter(reasons), ""), "")
     return f"No usable recording is left in the class '{name}'. Excluded: {counts}.{hint}"

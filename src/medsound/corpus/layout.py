@@ -1,14 +1,23 @@
 """Where a corpus keeps its table and its audio. Light to import, since every run starts here."""
 
 import os
+import re
 import unicodedata
 from collections.abc import Iterable
+from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 
 from medsound.errors import UserError
 
 TABLE_NAME = "metadata_compiled.csv"
 ORIGINAL_SUFFIXES = (".webm", ".ogg")
+AUDIO_SUFFIXES = {
+    *(".wav", ".flac", ".mp3", ".m4a", ".aac", ".ogg", ".oga", ".opus", ".webm", ".caf", ".aif"),
+    *(".aiff", ".amr", ".3gp", ".wma", ".nsp", ".au", ".mp4", ".mov"),
+}
+FOLDERS_SEARCHED = 2000
+_WINDOWS_ROOT = re.compile(r"[A-Za-z]:/|//")
 
 
 def coughvid_table(location: Path) -> Path:
@@ -41,7 +50,7 @@ def audio_paths(location: Path, source: str, files: Iterable[str]) -> list[str]:
     """`files` are paths relative to a user's table, or COUGHVID's uuids."""
     folder = str(table_path(location, source).parent)
     if source == "table":
-        return [_as_on_disk(os.path.join(folder, file.replace("\\", "/"))) for file in files]
+        return list(map(_Finder(folder), files))
     names = [name for name in os.listdir(folder) if not name.endswith((".json", ".csv"))]
     # Where a recording also has a converted copy, the original comes later and wins.
     names.sort(key=lambda name: (name.endswith(ORIGINAL_SUFFIXES), name))
@@ -49,9 +58,76 @@ def audio_paths(location: Path, source: str, files: Iterable[str]) -> list[str]:
     return [f"{folder}/{by_uuid.get(uuid, uuid + '.webm')}" for uuid in files]
 
 
-def _as_on_disk(path: str) -> str:
-    """A Mac may spell an accented name with other code points than a spreadsheet does."""
-    if path.isascii():
+class _Finder:
+    """Finds a listed file as its author's computer would, or as its author surely meant it.
+
+    Case and the code points of accents do not matter, the extension may be left out, and a path on
+    a Windows drive is looked for under the table's folder. A file is never taken from a folder
+    that the path does not name, since a namesake there may be another person's.
+    """
+
+    def __init__(self, folder: str) -> None:
+        self.folder = folder
+        self.listings: dict[str, dict[str, list[str]]] = {}
+
+    def __call__(self, file: str) -> str:
+        """The path on disk, or the path as listed if there is no such file."""
+        file = file.replace("\\", "/")
+        path = os.path.join(self.folder, file)
+        if os.path.isfile(path):
+            return path
+        parts = [part for part in file.split("/") if part]
+        if _WINDOWS_ROOT.match(file):
+            attempts = [(self.folder, parts[skipped:]) for skipped in range(1, len(parts))]
+        else:
+            attempts = [("/" if file.startswith("/") else self.folder, parts)]
+        for top, tail in attempts:
+            found = sorted(filter(os.path.isfile, self._matches(top, tail)))
+            if len(found) > 1:
+                raise UserError(
+                    f"The table's '{file}' could be {found[0]} or {found[1]}. Write it exactly."
+                )
+            if found:
+                return found[0]
         return path
-    spellings = (path, unicodedata.normalize("NFC", path), unicodedata.normalize("NFD", path))
-    return next(filter(os.path.exists, spellings), path)
+
+    def _matches(self, top: str, parts: list[str]) -> list[str]:
+        paths = [top]
+        for part in parts:
+            paths = [os.path.join(path, name) for path in paths for name in self._names(path, part)]
+        return paths
+
+    def _names(self, folder: str, wanted: str) -> list[str]:
+        if wanted in (".", ".."):
+            return [wanted]
+        if folder not in self.listings:
+            listing = self.listings.setdefault(folder, {})
+            with suppress(OSError):
+                for name in os.listdir(folder):
+                    for key in _keys(name):
+                        listing.setdefault(key, []).append(name)
+        return self.listings[folder].get(_key(wanted), [])
+
+
+def _key(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold()
+
+
+def _keys(name: str) -> list[str]:
+    """The ways in which a table may name a file."""
+    stem, suffix = os.path.splitext(key := _key(name))
+    return [key, stem] if suffix in AUDIO_SUFFIXES else [key]
+
+
+def why_not_found(path: str, table: Path) -> str:
+    """A sentence on a listed file that is not at `path`, with any namesake below the table."""
+    wanted = _key(os.path.splitext(os.path.basename(path))[0])
+    for folder, _, names in islice(os.walk(table.parent), FOLDERS_SEARCHED):
+        for name in sorted(names):
+            if wanted in _keys(name):
+                found = os.path.relpath(os.path.join(folder, name), table.parent)
+                return (
+                    f"There is no {path}, but there is '{found}'. Write each path with its folder "
+                    "and its extension, relative to the table's folder."
+                )
+    return f"There is no {path}. Paths are relative to the table's folder."

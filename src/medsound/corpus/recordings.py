@@ -1,55 +1,85 @@
 """The table of recordings that every source is brought to, and the filtering that they share."""
 
+import posixpath
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Any
 
 import pandas as pd
 
-from medsound.corpus.values import categories, category_key, column_key
-from medsound.errors import UserError
+from medsound.corpus import subjects
+from medsound.corpus.columns import RESERVED, column, own_name, says_none, stored_name
+from medsound.corpus.details import spread_details
+from medsound.corpus.kinds import Kind, type_column
+from medsound.corpus.labels import find_class
+from medsound.corpus.spreadsheet import numbered_repeats
+from medsound.corpus.values import categories, column_key
+from medsound.settings import Data
 
-# A user's column with one of these names is kept as `table_<name>`.
-RESERVED = ("recording", "file", "subject", "label", "fold", "segment")
-NEGATIVE_WORDS = {"0", "false", "no", "n", "-", "neg", "negative", "healthy", "control", "normal"}
+MIN_NAMED_SUBJECTS = 10  # A rarer label could identify someone, and metrics go into git.
+UNNAMED_LABELS = "(other)"
 
 
-def column(table: pd.DataFrame, name: str, param: str) -> pd.Series:
-    """The column of the user's table that `param` names."""
-    key = column_key(name)
-    for candidate in (f"table_{key}", key):
-        if candidate in table:
-            return table[candidate].rename(name)
-    known = dict.fromkeys(c.removeprefix("table_") for c in table.columns)
-    raise UserError(
-        f"{param} names the column '{name}', which the table lacks. It has: {', '.join(known)}."
-    )
+def in_fixed_order(table: pd.DataFrame, key_column: str) -> pd.DataFrame:
+    """The rows sorted by their content, so that their order in the file changes no result."""
+    key = column_key(key_column)
+    return table.sort_values([key, *sorted(set(table.columns) - {key})])
 
 
 @dataclass
 class Selection:
-    """Recordings on their way through the filter; each one that is dropped gets a reason."""
+    """Recordings on their way through the filter; each one that is dropped gets a reason.
+
+    Their index is the number of their row in the user's file.
+    """
 
     recordings: pd.DataFrame
-    has_subjects: bool
+    roles: dict[str, str]  # The user's column behind each of ours, such as `subject`.
+    rows: int
     exclusions: list[pd.DataFrame] = field(default_factory=list)
-    steps: dict[str, dict[str, Any]] = field(default_factory=dict)
+    steps: dict[str, pd.DataFrame] = field(default_factory=dict)  # Who was left after each.
+    kinds: dict[str, Kind] = field(default_factory=dict)
+    problems: dict[str, str] = field(default_factory=dict)  # Why a column cannot be used.
     expert_rows: pd.DataFrame | None = None
 
     @classmethod
-    def of(cls, table: pd.DataFrame, *, has_subjects: bool, **ours: pd.Series) -> "Selection":
-        """Put our columns (`recording`, `subject`, `label`, ...) before those of the table."""
+    def of(
+        cls, table: pd.DataFrame, data: Data, files: pd.Series, times: pd.DataFrame | None = None
+    ) -> "Selection":
+        """Put our columns before those of the table. `times` has the rows' `start` and `end`."""
+        missing = data.missing or []
+        roles = {"file": str(files.name), "label": data.columns.label}
+        # Without ids, each file stands for one person, however many stretches it has.
+        people = files.map(lambda file: file and posixpath.normpath(file.replace("\\", "/")))
+        if name := subjects.subject_column(table, data.columns.subject):
+            roles["subject"] = name
+            people = subjects.read_ids(column(table, name, "data.columns.subject"), missing)
+            table = spread_details(table, people, files != "")
+        if times is None:
+            times = pd.DataFrame(columns=["start", "end"], dtype=str)
+        times = times.reindex(table.index, fill_value="")
+        ours = {
+            "recording": _recording_ids(files, times),
+            "subject": people,
+            "label": categories(column(table, data.columns.label, "data.columns.label"), missing),
+            "file": files,
+            **dict(times.items()),
+        }
         theirs = table.rename(columns={name: f"table_{name}" for name in RESERVED})
-        ours["label"] = categories(ours["label"])
-        selection = cls(pd.concat([pd.DataFrame(ours), theirs], axis=1), has_subjects)
-        selection.steps["rows"] = {"recordings": len(table)}
-        return selection
+        theirs = theirs.set_axis(numbered_repeats(theirs.columns), axis=1)
+        return cls(pd.concat([pd.DataFrame(ours), theirs], axis=1), roles, len(table))
+
+    @property
+    def has_subjects(self) -> bool:
+        return "subject" in self.roles
 
     def keep(self, step: str, kept: pd.Series, reason: str) -> None:
+        kept = kept[self.recordings.index]
         dropped = self.recordings.loc[~kept, ["recording"]]
         self.exclusions.append(dropped.assign(reason=reason, detail=""))
         self.recordings = self.recordings[kept]
-        self.steps[step] = count_by_class(self.recordings)
+        self.steps[step] = self.recordings[["label", "subject"]]
 
     def keep_classes(self, classes: list[str]) -> None:
         """Keep the recordings that have a label and, if `classes` names any, one of those."""
@@ -59,45 +89,67 @@ class Selection:
             wanted = [find_class(name, list(labels.unique()), "data.classes") for name in classes]
             self.keep("in_classes", labels.isin(wanted), "label not in data.classes")
 
+    def finish(self, data: Data, as_written: Collection[str]) -> None:
+        """Type the columns of the recordings that are left, and check who they are of.
+
+        The columns in `as_written` are categories already, and keep their text.
+        """
+        if self.has_subjects:
+            self.keep("with_subject", self.recordings["subject"] != "", "no subject")
+            subjects.check_ids(self.recordings["subject"])
+        elif says_none(data.columns.subject):
+            subjects.check_nobody_repeats(self.recordings)
+
+        table = self.recordings
+        stated = {
+            stored_name(table.columns, name, "data.types"): kind
+            for name, kind in (data.types or {}).items()
+        }
+        cells = {}
+        for name in table.columns.drop(list(RESERVED), errors="ignore"):
+            self.kinds[name] = "category"
+            if own_name(name) not in as_written or name in stated:
+                typed = type_column(
+                    table[name].rename(own_name(name)),
+                    table["subject"],
+                    stated.get(name),
+                    data.missing or [],
+                )
+                cells[name], self.kinds[name] = typed.cells, typed.kind
+                if typed.problem:
+                    self.problems[name] = typed.problem
+        self.recordings = table.assign(**cells)
+        if self.has_subjects:
+            subjects.check_people(self.recordings)
+
     def excluded(self) -> pd.DataFrame:
+        """The dropped rows with their reasons, in the table's order."""
         return pd.concat(self.exclusions).sort_index()
+
+    def step_counts(self) -> dict[str, dict[str, Any]]:
+        """The recordings left after each step, without naming a rare label that was dropped."""
+        counts = {"rows": {"recordings": self.rows}}
+        for step, left in self.steps.items():
+            people = left[left["subject"] != ""].groupby("label")["subject"].nunique()
+            named = ["", *self.recordings["label"].unique()]
+            named += list(people.index[people >= MIN_NAMED_SUBJECTS])
+            labels = left["label"].where(left["label"].isin(named), UNNAMED_LABELS)
+            counts[step] = count_by_class(left.assign(label=labels))
+        return counts
 
 
 def count_by_class(recordings: pd.DataFrame) -> dict[str, Any]:
-    counts = Counter(recordings["label"])
+    counts = Counter(recordings["label"].tolist())
     counts.pop("", None)
     return {"recordings": len(recordings), "per_class": dict(sorted(counts.items()))}
 
 
-def find_class(name: str, classes: list[str], param: str) -> str:
-    """The table's own spelling of the class that a param names."""
-    for candidate in classes:
-        if category_key(candidate) == category_key(name):
-            return candidate
-    raise UserError(f"{param} is '{name}', but the labels are: {_some(classes)}.")
-
-
-def order_classes(labels: pd.Series, positive: str | None) -> list[str]:
-    """The classes in a fixed order, with the positive one last."""
-    classes = sorted(labels.unique(), key=category_key)
-    if len(classes) < 2:
-        raise UserError(
-            f"A study needs two or more classes, but the labels that remain are: {_some(classes)}. "
-            "Check data.columns.label and the filter params."
+def _recording_ids(files: pd.Series, times: pd.DataFrame) -> pd.Series:
+    """A unique name for each row: its path and any stretch, or its number if it has no path."""
+    names = [
+        f"(row {row})" if not file else f"{file} ({start} to {end} s)" if end else file
+        for row, file, start, end in zip(
+            files.index, files.tolist(), times["start"].tolist(), times["end"].tolist(), strict=True
         )
-    if len(classes) > max(20, len(labels) // 2):
-        raise UserError(
-            f"The label column holds {len(classes)} different values ({_some(classes)}). "
-            "Check data.columns.label, or choose some with data.classes."
-        )
-    if positive is None:
-        candidates = [name for name in classes if category_key(name) not in NEGATIVE_WORDS]
-        if not candidates or (len(classes) == 2 and len(candidates) == 2):
-            raise UserError(f"Set data.positive to the label that means ill: {_some(classes)}.")
-        positive = candidates[0]
-    positive = find_class(positive, classes, "data.positive")
-    return [*(name for name in classes if name != positive), positive]
-
-
-def _some(classes: list[str]) -> str:
-    return ", ".join(f"'{name}'" for name in classes[:10]) or "none"
+    ]
+    return pd.Series(numbered_repeats(names), files.index, dtype=str)

@@ -1,55 +1,65 @@
-"""A CSV, TSV or xlsx file, as people save it, to a table of text."""
+"""A CSV or TSV file or a workbook, as people save it, to a table of text."""
 
 import csv
 import io
 import re
-import zipfile
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
-from typing import Any
 
 import charset_normalizer
 import pandas as pd
 
 from medsound.corpus.values import column_key
+from medsound.corpus.workbook import is_workbook, read_sheets
 from medsound.errors import UserError
 
 MAX_ROWS = 500_000
 MAX_BYTES = 200 * 2**20
 HEADER_WITHIN_ROWS = 50
+# The detector cannot tell other code pages apart from a few words, so they need data.encoding.
+ENCODINGS = ["ascii", "utf_8", "utf_16", "cp1252"]
 SEPARATORS = ",;\t|"
 
 Row = list[str]
 
 
-def read_spreadsheet(path: Path, key_column: str) -> pd.DataFrame:
+def read_spreadsheet(path: Path, key_column: str, encoding: str | None = None) -> pd.DataFrame:
     """The rows under the header that names `key_column`, indexed by their row in the file.
 
-    Every cell is stripped text, and columns go by `column_key`.
+    Every cell is stripped text, and columns go by `column_key`. The second column with one name
+    is called `name (2)`.
     """
     if path.stat().st_size > MAX_BYTES:
         raise UserError(f"{path.name} is over the limit of {MAX_BYTES // 2**20} MB for a table.")
     try:
-        if zipfile.is_zipfile(path):
+        if is_workbook(path):
             return _table(_sheet_rows(path, key_column), key_column)
-        return _table(_text_rows(path, key_column), key_column)
+        return _table(_text_rows(_decode(path.read_bytes(), encoding), key_column), key_column)
     except UserError as error:
         raise UserError(f"{path.name}: {error}") from None
 
 
-def _text_rows(path: Path, key_column: str) -> Iterator[Row]:
-    content = path.read_bytes()
-    if content.startswith(b"\xd0\xcf\x11\xe0"):
-        raise UserError("this is an xls or password-protected workbook. Save it as xlsx or CSV.")
-    decoded = charset_normalizer.from_bytes(
-        content, cp_isolation=["ascii", "utf_8", "utf_16", "cp1252"], threshold=1
-    ).best()
+def _decode(content: bytes, encoding: str | None) -> str:
+    if encoding:
+        try:
+            return content.decode(encoding).removeprefix("\ufeff")
+        except LookupError:
+            raise UserError(f"data.encoding is '{encoding}', which is no known encoding.") from None
+        except UnicodeError:
+            raise UserError(f"this is not {encoding} text. Check data.encoding.") from None
+    decoded = charset_normalizer.from_bytes(content, cp_isolation=ENCODINGS).best()
     if decoded is None:
-        raise UserError("this is not text in a known encoding. Save it as CSV UTF-8 or xlsx.")
-    text = str(decoded)
+        raise UserError(
+            "this is not text in a known encoding. Set data.encoding (such as cp1252 for Western "
+            "Europe, cp1251 for Cyrillic, cp1253 for Greek or gbk for Chinese), "
+            "or save it as CSV UTF-8 or xlsx."
+        )
+    return str(decoded)
 
+
+def _text_rows(text: str, key_column: str) -> Iterator[Row]:
     def reader(separator: str, *, strict: bool) -> Iterator[Row]:
         lines = io.StringIO(text, newline="")
         return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
@@ -70,35 +80,12 @@ def _text_rows(path: Path, key_column: str) -> Iterator[Row]:
         raise UserError(f"row {row_number + 1} has a stray or unclosed quote ({error}).") from None
 
 
-def _sheet_rows(path: Path, key_column: str) -> Iterator[Row]:
-    import openpyxl
-
-    with path.open("rb") as file:
-        try:
-            book = openpyxl.load_workbook(file, read_only=True, data_only=True)
-        except (KeyError, OSError, ValueError, zipfile.BadZipFile):
-            raise UserError("this is not an xlsx workbook. Save it as xlsx or CSV.") from None
-
-        def rows(title: str) -> Iterator[Row]:
-            book[title].reset_dimensions()  # some writers record a wrong size
-            return ([_cell_text(cell) for cell in row] for row in book[title].iter_rows())
-
-        titles = [sheet.title for sheet in book.worksheets if sheet.sheet_state == "visible"]
-        starts = {title: list(islice(rows(title), HEADER_WITHIN_ROWS)) for title in titles}
-        chosen = _choose(starts, key_column)
-        if len(chosen) > 1:
-            raise UserError(f"the sheets {chosen} all have a '{key_column}' column. Keep one.")
-        yield from rows(chosen[0])
-
-
-def _cell_text(cell: Any) -> str:
-    value = cell.value
-    if value is None:
-        return ""
-    if type(value) in (int, float) and value == int(value):
-        shown_with_zeros = re.fullmatch("0+", cell.number_format or "")
-        return str(int(value)).zfill(len(shown_with_zeros[0]) if shown_with_zeros else 0)
-    return str(value)
+def _sheet_rows(path: Path, key_column: str) -> list[Row]:
+    sheets = read_sheets(path, MAX_ROWS)
+    chosen = _choose({name: rows[:HEADER_WITHIN_ROWS] for name, rows in sheets.items()}, key_column)
+    if len(chosen) > 1:
+        raise UserError(f"the sheets {chosen} all have a '{key_column}' column. Keep one.")
+    return sheets[chosen[0]]
 
 
 def _is_header(row: Row, key_column: str) -> bool:
@@ -125,8 +112,6 @@ def _table(rows: Iterable[Row], key_column: str) -> pd.DataFrame:
     header = next(
         [column_key(c) for c in row] for _, row in numbered if _is_header(row, key_column)
     )
-    if repeated := [name for name, count in Counter(header).items() if name and count > 1]:
-        raise UserError(f"two columns are called '{repeated[0]}'. Rename one.")
     key_index = header.index(column_key(key_column))
 
     body = {}
@@ -148,4 +133,18 @@ def _table(rows: Iterable[Row], key_column: str) -> pd.DataFrame:
     if not body:
         raise UserError("the table has a header but no rows.")
     table = pd.DataFrame(list(body.values()), list(body), header, dtype=str)
-    return table.loc[:, table.columns != ""]
+    table = table.loc[:, table.columns != ""]
+    return table.set_axis(numbered_repeats(table.columns), axis=1)
+
+
+def numbered_repeats(names: Iterable[str]) -> list[str]:
+    """Unique names: the second `name` becomes `name (2)`, and so on."""
+    result = list(names)
+    taken, seen = set(result), Counter[str]()
+    for position, name in enumerate(result):
+        seen[name] += 1
+        if seen[name] > 1:
+            while (numbered := f"{name} ({seen[name]})") in taken:
+                seen[name] += 1
+            result[position] = numbered
+    return result

@@ -4,52 +4,45 @@ from pathlib import Path
 
 import pandas as pd
 
-from medsound.corpus.recordings import Selection, column
+from medsound.corpus.columns import column, says_none
+from medsound.corpus.recordings import Selection, in_fixed_order
 from medsound.corpus.spreadsheet import read_spreadsheet
-from medsound.corpus.values import categories
-from medsound.errors import UserError
-from medsound.settings import Columns
-
-# Missing a subject column would leak, so the usual names are all recognised.
-SUBJECT_COLUMNS = [
-    person + suffix
-    for person in ("subject", "speaker", "patient", "participant", "person", "user")
-    for suffix in ("", "_id", "id")
-]
+from medsound.corpus.stretches import read_stretches
+from medsound.corpus.values import categories, column_key
+from medsound.settings import Data
 
 
-def select(path: Path, columns: Columns, classes: list[str]) -> Selection:
+def select(path: Path, data: Data) -> Selection:
     """One recording a row, under its path as in the table."""
-    table = read_spreadsheet(path, columns.path)
+    columns = data.columns
+    table = in_fixed_order(read_spreadsheet(path, columns.path, data.encoding), columns.path)
     files = column(table, columns.path, "data.columns.path")
-    recordings = unique_ids(files)
-    subjects = _subjects(table, columns.subject)
-    ours = {
-        "recording": recordings,
-        "subject": recordings if subjects is None else subjects,
-        "label": column(table, columns.label, "data.columns.label"),
-        "file": files,
-    }
-    if columns.fold or "fold" in table:
-        ours["fold"] = categories(column(table, columns.fold or "fold", "data.columns.fold"))
+    notes = _headings_and_notes(files, column(table, columns.label, "data.columns.label"))
+    listed = (files != "") & ~notes
+    times = read_stretches(table[listed], files[listed], columns)
 
-    selection = Selection.of(table, has_subjects=subjects is not None, **ours)
-    selection.keep("with_path", selection.recordings["file"] != "", "no path")
-    selection.keep_classes(classes)
-    for name in ("subject", "fold"):
-        if name in ours:
-            selection.keep(f"with_{name}", selection.recordings[name] != "", f"no {name}")
+    selection = Selection.of(table, data, files, times)
+    selection.roles |= dict(zip(("start", "end"), times.attrs.get("columns", []), strict=False))
+    selection.keep("with_path", files != "", "no path")
+    if notes.any():
+        selection.keep("recordings", ~notes, "a heading or a note, not a recording")
+    selection.keep_classes(data.classes)
+    if (columns.fold or "fold" in table) and not says_none(columns.fold):
+        selection.roles["fold"] = columns.fold or "fold"
+        folds = categories(
+            column(selection.recordings, selection.roles["fold"], "data.columns.fold")
+        )
+        selection.recordings = selection.recordings.assign(fold=folds)
+        selection.keep("with_fold", folds != "", "no fold")
+    selection.finish(data, as_written=[column_key(columns.path)])
     return selection
 
 
-def unique_ids(names: pd.Series) -> pd.Series:
-    """Empty and repeated names gain their row number, so that every row can be accounted for."""
-    numbered = (names + " (row " + names.index.astype(str) + ")").str.strip()
-    return names.where((names != "") & ~names.duplicated(), numbered)
-
-
-def _subjects(table: pd.DataFrame, name: str | None) -> pd.Series | None:
-    found = [name] if name else [c for c in SUBJECT_COLUMNS if c in table and table[c].any()]
-    if len(found) > 1 and found[0] != "subject":
-        raise UserError(f"The columns {found} could each be the subject. Set data.columns.subject.")
-    return categories(column(table, found[0], "data.columns.subject"), ids=True) if found else None
+def _headings_and_notes(files: pd.Series, labels: pd.Series) -> pd.Series:
+    """Marks rows such as a second header or a total: no file name, and a label of their own."""
+    named = files.str.contains(r"\.\w{2,4}$")
+    if named.sum() <= (files != "").sum() / 2:
+        return pd.Series(False, files.index)
+    labels = categories(labels)
+    alone = ~labels.duplicated(keep=False) & (labels != "")
+    return (files != "") & ~named & alone

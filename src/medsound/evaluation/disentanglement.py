@@ -14,8 +14,8 @@ from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.manifold import TSNE
 
+from medsound.corpus.variable import Variable
 from medsound.evaluation.bootstrap import DIGITS, summarise
-from medsound.evaluation.covariates import Variable
 from medsound.evaluation.probes import MAX_TRAINING_UNITS, strongest_probe
 from medsound.evaluation.study import OutOfFold
 

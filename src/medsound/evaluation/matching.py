@@ -5,15 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from medsound.corpus.recordings import column
-from medsound.corpus.values import column_key, is_numeric
-from medsound.errors import UserError
-from medsound.evaluation.covariates import Variable
+from medsound.corpus.cohort import Cohort
+from medsound.corpus.columns import column, holds_numbers, matched_by_default
+from medsound.corpus.values import column_key
+from medsound.corpus.variable import Variable
 from medsound.evaluation.metrics import Truth
 from medsound.evaluation.ranking import Pairs, pairs_within
 from medsound.settings import Evaluate
 
-DEMOGRAPHICS = ("sex", "gender", "age")
 MIN_MATCHED_SUBJECTS = 10  # on each side
 
 
@@ -25,16 +24,17 @@ class Matching:
     enough: bool
 
 
-def match(units: pd.DataFrame, truth: Truth, covariates: list[str], settings: Evaluate) -> Matching:
-    """Pairs from one fit that match. A row with a missing value matches none."""
+def match(
+    cohort: Cohort, rows: np.ndarray, truth: Truth, covariates: list[str], settings: Evaluate
+) -> Matching:
+    """Pairs from one fit that match, among the units at `rows`. A missing value matches none."""
     allowed = {column_key(name): value for name, value in settings.tolerance.items()}
-    names = _default_columns(units, covariates) if settings.match is None else settings.match
+    names = _default_columns(cohort, covariates) if settings.match is None else settings.match
     tolerances, exact, measures = {}, [truth.fits], []
-    known = np.full(len(units), bool(names))
+    known = np.full(len(rows), bool(names))
     for name in names:
-        cells = column(units, name, "evaluate.match")
         tolerance = allowed.get(column_key(name), 0)
-        variable = _read(cells, tolerance)
+        variable = _read(cohort, name, tolerance).take(rows)
         tolerances[name] = tolerance if variable.numeric else 0
         known &= variable.known
         if tolerances[name]:
@@ -48,7 +48,7 @@ def match(units: pd.DataFrame, truth: Truth, covariates: list[str], settings: Ev
         for target in truth.targets
     ]
 
-    subjects = units["subject"].to_numpy()
+    subjects = cohort.subjects[rows]
     sides = [
         {subject for pair in found for subject in subjects[pair[side]]}
         for found in pairs
@@ -58,15 +58,15 @@ def match(units: pd.DataFrame, truth: Truth, covariates: list[str], settings: Ev
     return Matching(tolerances, pairs, len(set().union(*sides)), enough)
 
 
-def _read(cells: pd.Series, tolerance: float) -> Variable:
+def _read(cohort: Cohort, name: str, tolerance: float) -> Variable:
     """A tolerance asks for numbers, unless the column holds bands such as `20-29`."""
-    try:
-        return Variable.read(cells, numeric=True if tolerance else None)
-    except UserError:
-        return Variable.read(cells)
+    param = "evaluate.match"
+    graded = tolerance and holds_numbers(column(cohort.units, name, param))
+    return cohort.variable(name, param, "number" if graded else None)
 
 
-def _default_columns(units: pd.DataFrame, covariates: list[str]) -> list[str]:
+def _default_columns(cohort: Cohort, covariates: list[str]) -> list[str]:
     """Sex and age where the table has them, and otherwise the categorical covariates."""
-    present = [name for name in DEMOGRAPHICS if name in units and units[name].any()]
-    return present or [n for n in covariates if not is_numeric(column(units, n, "data.covariates"))]
+    return matched_by_default(cohort.units, cohort.problems) or [
+        name for name in covariates if not cohort.variable(name, "data.covariates").numeric
+    ]

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.linalg import solve
 from scipy.spatial.distance import cdist
 
-from medsound.evaluation.covariates import Variable
+from medsound.corpus.variable import Variable
 from medsound.evaluation.metrics import Truth
 from medsound.evaluation.ranking import rank_correlation
 from medsound.evaluation.study import OutOfFold

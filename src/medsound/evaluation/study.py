@@ -89,7 +89,8 @@ class Evaluation:
 
     @cached_property
     def matching(self) -> Matching:
-        return match(self.tested.units, self.tested.truth, self.covariates, self.settings)
+        tested = self.tested
+        return match(tested.cohort, tested.rows, tested.truth, self.covariates, self.settings)
 
     def classification(self) -> dict[str, Any]:
         return {name: self._figures(name) for name in self.models}

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from medsound.corpus.variable import Variable
 from medsound.evaluation.bootstrap import summarise, summarise_all
-from medsound.evaluation.covariates import Variable
 from medsound.evaluation.metrics import Predictions, Truth
 from medsound.evaluation.privacy import MIN_SUBJECTS, blurred_quantiles
 

@@ -8,18 +8,19 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from medsound.corpus import coughvid
+from medsound.corpus import coughvid, words
 from medsound.corpus import table as own_table
-from medsound.corpus.copies import merge_subjects
+from medsound.corpus.copies import joined_subjects
 from medsound.corpus.enrol import usable_recordings
+from medsound.corpus.labels import find_class, means_well
 from medsound.corpus.layout import TABLE_NAME, audio_paths, table_path
-from medsound.corpus.recordings import find_class, order_classes
-from medsound.corpus.values import category_key
+from medsound.corpus.recordings import Selection
+from medsound.corpus.values import category_key, some
 from medsound.errors import UserError
 from medsound.evaluation.bootstrap import subject_counts, summarise_all
 from medsound.evaluation.metrics import Truth
 from medsound.files import read_json
-from medsound.settings import Columns, Filter
+from medsound.settings import Columns, Data, Filter
 
 if TYPE_CHECKING:
     from medsound.export.model import Model
@@ -28,13 +29,24 @@ TRAINED_ON = "the model was trained on it"
 SUBJECT_TRAINED_ON = "the model was trained on its subject"
 RESAMPLES = 1000
 COUGHVID_FILTER = Filter(min_cough_detected=0.8, expert_quality=None)
+OPTIONS = {
+    "data.columns.label": "--label",
+    "data.columns.path": "--path",
+    "data.columns.subject": "--subject",
+    "data.classes": "--class",
+    "data.encoding": "--encoding",
+    "set data.columns.start to none": "rename these columns",
+}
 
 
 @dataclass(frozen=True)
 class Validation:
+    """Each of the three tables is in the order of the user's rows."""
+
     metrics: dict[str, float]  # empty unless two classes are left to score
     predictions: pd.DataFrame  # recording, subject, label, score, prediction
     exclusions: pd.DataFrame  # recording, reason, detail
+    per_recording: pd.DataFrame  # the predictions and the exclusions together
 
     @property
     def trained_on(self) -> list[str]:
@@ -50,21 +62,28 @@ def validate(
     classes: Sequence[str] = (),
     path: str = "path",
     subject: str | None = None,
+    encoding: str | None = None,
 ) -> Validation:
     """Score the rows of a table, or of COUGHVID's folder, that the model has never met.
 
     `label`, `path` and `subject` name columns. `positive` is the table's word for the model's
-    positive class, and `classes` keeps only some of its labels.
+    positive class, and `classes` keeps only some of its labels. Without a subject column, or with
+    `subject="none"`, each file counts as one person, and the metrics have no `subjects`.
     """
-    source = "coughvid" if location.is_dir() or location.name == TABLE_NAME else "table"
-    if source == "table":
-        columns = Columns(path, label or "label", subject, fold=None)
-        selection = own_table.select(table_path(location, source), columns, list(classes))
-    else:
-        wanted = list(classes or model.classes)
-        selection = coughvid.select(location, label or "status", wanted, COUGHVID_FILTER)
+    is_coughvid = location.is_dir() or location.name == TABLE_NAME
+    data = Data(
+        source="coughvid" if is_coughvid else "table",
+        path=str(location),
+        columns=Columns(path, label or ("status" if is_coughvid else "label"), subject, "none"),
+        classes=list(classes or (model.classes if is_coughvid else [])),
+        positive=None if positive is None else str(positive),
+        covariates=[],
+        encoding=encoding,
+    )
+    selection, source = _select(location, data), data.source
+    row_numbers = selection.recordings.index
     rows = selection.recordings.reset_index(drop=True)
-    class_numbers = _class_numbers(rows["label"], model.classes, positive)
+    class_numbers = _class_numbers(sorted(rows["label"].unique()), model.classes, data.positive)
 
     recordings, predictions = model.score(audio_paths(location, source, rows["file"]))
     fields = ["problem", "detail", "audio_digest", "file_digest"]
@@ -75,12 +94,10 @@ def validate(
 
     known = read_json(model.folder / "trained_on.json")
     seen = quality[["audio_digest", "file_digest"]].isin(known).any(axis=1)
-    tainted = seen.groupby(merge_subjects(rows["subject"], quality["audio_digest"])).transform(
-        "any"
-    )
+    tainted = seen.groupby(joined_subjects(rows, quality)).transform("any")
     reasons = np.where(seen, TRAINED_ON, SUBJECT_TRAINED_ON)
     familiar = rows[["recording"]].assign(reason=reasons, detail="")[tainted]
-    exclusions = [selection.excluded(), unusable.drop(familiar.index, errors="ignore"), familiar]
+    dropped = pd.concat([unusable.drop(familiar.index, errors="ignore"), familiar])
 
     new = usable[~tainted[usable.index]]
     scored = predictions.take(rows.index[quality["problem"] == ""].get_indexer(new.index))
@@ -89,32 +106,63 @@ def validate(
     if len(set(labels)) > 1:
         counts = subject_counts(new["subject"].to_numpy(), RESAMPLES, seed=0)
         truth = Truth(labels, len(model.classes), np.zeros(len(new), int), counts)
-        metrics = {"recordings": len(new), "subjects": new["subject"].nunique()}
+        metrics = {"recordings": len(new)}
+        if selection.has_subjects:
+            metrics["subjects"] = new["subject"].nunique()
         metrics |= summarise_all(truth.score(scored))
     table = new[["recording", "subject", "label"]].assign(**scored.columns(model.classes))
-    return Validation(
-        metrics, table.reset_index(drop=True), pd.concat(exclusions, ignore_index=True)
-    )
+    table = table.set_axis(row_numbers[table.index]).sort_index()
+    dropped = dropped.set_axis(row_numbers[dropped.index])
+    exclusions = pd.concat([selection.excluded(), dropped]).sort_index()
+    parts = (table, exclusions, pd.concat([table, exclusions]).sort_index())
+    return Validation(metrics, *(part.reset_index(drop=True) for part in parts))
 
 
-def _class_numbers(
-    labels: pd.Series, classes: list[str], positive: str | bool | int | None
-) -> dict[str, int]:
-    """Which of the model's classes each of the table's labels stands for."""
-    names = list(labels.unique())
-    if len(classes) == 2 == len(names):
-        if positive is None:
-            shared = [name for name in names if category_key(name) == category_key(classes[1])]
-            positive = shared[0] if shared else None
-        try:
-            ordered = order_classes(labels, None if positive is None else str(positive))
-        except UserError as error:
-            raise UserError(str(error).replace("data.positive", "--positive")) from None
-        return {name: number for number, name in enumerate(ordered)}
+def _select(location: Path, data: Data) -> Selection:
+    """Read the table as a study does, but speak of the command's options and not of params."""
     try:
-        return {name: classes.index(find_class(name, classes, "label")) for name in names}
-    except UserError:
-        raise UserError(
-            f"The table's labels {names[:10]} are not the model's {classes}. "
-            "Rename them, or keep some with --class."
-        ) from None
+        if data.source == "table":
+            return own_table.select(table_path(location, data.source), data)
+        return coughvid.select(location, data, COUGHVID_FILTER)
+    except UserError as error:
+        message = str(error)
+        for param, option in OPTIONS.items():
+            message = message.replace(param, option)
+        raise UserError(message) from None
+
+
+def _class_numbers(labels: list[str], classes: list[str], positive: str | None) -> dict[str, int]:
+    """Which of the model's classes each of the table's labels stands for."""
+    numbers = {category_key(name): number for number, name in enumerate(classes)}
+    by_name = {label: numbers[key] for label in labels if (key := category_key(label)) in numbers}
+    if positive is not None:
+        positive = find_class(positive, labels, "--positive")
+    mismatch = f"The table's labels ({some(labels)}) are not the model's ({some(classes)})."
+
+    if len(labels) == 2 == len(classes) and (positive or len(by_name) < 2):
+        if positive:
+            found = {label: int(label == positive) for label in labels}
+        elif sum(map(means_well, labels)) == 1 == sum(map(means_well, classes)):
+            found = {label: int(means_well(label) == means_well(classes[1])) for label in labels}
+        else:
+            raise UserError(
+                f"{mismatch} Rename them, or set --positive to the one that stands for "
+                f"'{classes[1]}'."
+            )
+    elif len(by_name) == len(labels):
+        found = by_name | ({positive: len(classes) - 1} if positive else {})
+    else:
+        raise UserError(f"{mismatch} Rename them, or keep some with --class.")
+
+    # A word that the model knows keeps its meaning. A mere code may be another in another table.
+    for label, number in by_name.items():
+        is_code = label.isdigit() or category_key(label) in words.YES | words.NO
+        if found[label] != number and not (
+            is_code and positive and len(labels) == len(classes) == 2
+        ):
+            raise UserError(
+                f"The table's '{label}' would stand for the model's '{classes[found[label]]}', but "
+                f"the model has a class '{classes[number]}' of its own. Its classes are "
+                f"{some(classes)}, and the last is the positive one. Check --positive."
+            )
+    return found

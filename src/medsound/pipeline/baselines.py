@@ -8,8 +8,6 @@ import numpy as np
 
 from medsound.catalogue import baseline, resolve
 from medsound.corpus.cohort import Cohort, Fit
-from medsound.corpus.recordings import column
-from medsound.evaluation.covariates import Variable
 from medsound.export.scorers import save_scorer
 from medsound.pipeline.feature_cache import cached_features
 from medsound.pipeline.fit_data import examples_of, open_array, unit_margins
@@ -42,8 +40,7 @@ def fit_baseline(
     """Fit on the training subjects, choose on the tuning ones, and return the margins."""
     features, *noisy = map(open_array, files)
     name = getattr(settings, "attribute", None)
-    cells = [column(cohort.units, name, "baselines.ibd_sr.attribute")] if name else []
-    attributes = [Variable.read(values, numeric=False) for values in cells]
+    attributes = [cohort.variable(name, "baselines.ibd_sr.attribute", "category")] if name else []
     examples = examples_of(cohort, features, fit.train, attributes)
     if settings.imbalance == "weights":
         examples = examples.balanced()

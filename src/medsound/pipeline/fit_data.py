@@ -7,7 +7,7 @@ import numpy as np
 from torch import nn
 
 from medsound.corpus.cohort import Cohort, Fit
-from medsound.evaluation.covariates import Variable
+from medsound.corpus.variable import Variable
 from medsound.rows import Rows
 from medsound.training.device import Run, infer
 from medsound.training.examples import Examples, subject_weights

@@ -7,8 +7,9 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from medsound.corpus.cohort import Cohort
+from medsound.corpus.variable import Variable
 from medsound.evaluation import disentanglement
-from medsound.evaluation.covariates import Variable, read_attributes
+from medsound.evaluation.covariates import read_attributes
 from medsound.evaluation.privacy import blurred_quantiles, common_levels
 from medsound.evaluation.study import OutOfFold
 from medsound.pipeline import paths

@@ -11,6 +11,8 @@ from ruamel.yaml import YAML, YAMLError
 from medsound.errors import UserError
 from medsound.params import parse_params
 from medsound.pipeline import paths
+from medsound.pipeline.scanning import check_extras, named_columns
+from medsound.settings import Params
 
 PRESETS = paths.PACKAGE / "presets"
 
@@ -18,7 +20,7 @@ PRESETS = paths.PACKAGE / "presets"
 def params_text(
     folder: Path, preset: str, data: Path | None, overrides: list[str]
 ) -> tuple[str, list[str]]:
-    """The text, with the template's comments, and notes for the user."""
+    """The text, with the template's comments, and notes for the user on what the table holds."""
     yaml = YAML()
     yaml.width = 4096
     document = yaml.load(paths.template() / "params.yaml")
@@ -30,8 +32,13 @@ def params_text(
         raise UserError(f"The preset '{preset}' needs your table: add --data recordings.csv.")
     if document["data"]["source"] == "demo" and data:
         raise UserError("The demo takes no --data. Add --preset cough, voice, coughvid or paper.")
-    parse_params(_dump(document, yaml))
-    notes = list(_fit_to_table(document, yaml, folder, set(chosen)))
+    params = parse_params(_dump(document, yaml))
+    check_extras(params)
+    if params.data.path:
+        notes = list(_fit_to_table(document, yaml, folder, set(chosen)))
+    else:
+        notes = []
+        _check_without_table(params, set(chosen))
     return _dump(document, yaml), notes
 
 
@@ -80,28 +87,40 @@ def _dump(document: Any, yaml: YAML) -> str:
 
 
 def _fit_to_table(document: Any, yaml: YAML, folder: Path, chosen: set[str]) -> Iterator[str]:
-    """Leave out the preset's columns that the table lacks, and warn of what would stop a run."""
-    if not document["data"]["path"]:
-        return
-    from medsound.corpus.sources import check_columns, select, table_columns
-    from medsound.pipeline.scanning import check_extras, named_columns
+    """Leave out the preset's columns that the table lacks, and stop where a run would."""
+    from medsound.corpus.checks import check_columns, check_files
+    from medsound.corpus.columns import own_name
+    from medsound.corpus.sources import select
+    from medsound.corpus.summary import describe
 
-    params = parse_params(_dump(document, yaml))
     location = folder / Path(document["data"]["path"]).expanduser()
-    try:
-        columns = table_columns(location, params)
-        yield from _drop_absent(document, columns, chosen)
-        params = parse_params(_dump(document, yaml))
-        selection = select(location, params)
-        check_columns(selection.recordings, params, named_columns(params))
-        if params.data.source == "table" and not selection.has_subjects:
-            yield (
-                "The table has no subject column, so the study is split by recording. "
-                "If anyone gave several recordings, set data.columns.subject."
-            )
-        check_extras(params)
-    except UserError as error:
-        yield f"Mend this before you run the study: {error}"
+    selection = select(location, parse_params(_dump(document, yaml)))
+    left_out = list(_drop_absent(document, list(map(own_name, selection.kinds)), chosen))
+    params = parse_params(_dump(document, yaml))
+    columns = named_columns(params)
+    check_columns(selection, params, columns)
+    yield from describe(selection, params, columns)
+    yield from check_files(selection, params, location)
+    yield from left_out
+
+
+def _check_without_table(params: Params, chosen: set[str]) -> None:
+    """The demo's table and COUGHVID's come with the first run, but their columns are known."""
+    from medsound.corpus import coughvid
+    from medsound.corpus.columns import says_none, stored_name
+    from medsound.corpus.sources import NO_SUBJECTS
+
+    data = params.data
+    if not data.synthetic and "source.archive_url" in chosen:
+        return
+    if not data.synthetic and not says_none(data.columns.subject):
+        raise UserError(NO_SUBJECTS)
+    known = [*coughvid.COLUMNS, *coughvid.EXPERT_FIELDS]
+    if data.synthetic:
+        known = ["subject", *(name for name in known if name not in coughvid.NOT_IN_THE_DEMO)]
+    stored_name(known, data.columns.label, "data.columns.label")
+    for name, param, _ in named_columns(params):
+        stored_name(known, name, param)
 
 
 def _drop_absent(document: Any, columns: list[str], chosen: set[str]) -> Iterator[str]:

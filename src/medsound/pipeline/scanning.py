@@ -44,11 +44,12 @@ def _selected_files(params: Params, table_digest: str) -> list[str]:
     key = value_digest(table_digest, params.data, params.filter, columns, code_digest("scan", []))
     store = paths.cache() / "tables" / key
     if (files := recall(store)) is None:
-        from medsound.corpus.sources import check_columns, select
+        from medsound.corpus.checks import check_columns
+        from medsound.corpus.sources import select
 
-        recordings = select(paths.data_location(params), params).recordings
-        check_columns(recordings, params, columns)
-        remember(store, files := recordings["file"].tolist())
+        selection = select(paths.data_location(params), params)
+        check_columns(selection, params, columns)
+        remember(store, files := selection.recordings["file"].tolist())
     return files
 
 

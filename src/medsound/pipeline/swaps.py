@@ -7,7 +7,7 @@ import numpy as np
 import torch
 
 from medsound.corpus.cohort import Cohort, Fit
-from medsound.evaluation.covariates import Variable
+from medsound.corpus.variable import Variable
 from medsound.evaluation.privacy import blurred_quantiles, common_levels
 from medsound.files import write_json
 from medsound.models.agedr.model import Agedr

@@ -1,5 +1,6 @@
 # AGEDR as published, but split by recording.
 data.source: coughvid
+data.columns.subject: none
 data.columns.label: status_SSL
 filter.expert_quality: good
 segment.method: hysteresis

@@ -2,7 +2,7 @@
 data.source: table
 data.columns.label: label
 data.classes: []
-data.positive: pathological
+data.positive: null
 data.covariates: [age, sex]
 segment.method: whole
 segment.sample_rate: 50000

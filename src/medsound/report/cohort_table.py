@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from medsound.corpus.cohort import Cohort
-from medsound.evaluation.covariates import Variable, read_covariates
+from medsound.corpus.variable import Variable
+from medsound.evaluation.covariates import read_covariates
 
 MAX_LEVELS = 8
 MIN_NAMED_SUBJECTS = 5  # a rarer value could identify someone

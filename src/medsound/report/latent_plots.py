@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from medsound.evaluation.covariates import Variable
+from medsound.corpus.variable import Variable
 from medsound.report.canvas import COLOURS, canvas
 
 DOTS: Any = {"s": 14, "alpha": 0.8, "linewidths": 0}

@@ -1,0 +1,74 @@
+"""`validate` on tables, with a stand-in for a model whose scores are known."""
+
+import numpy as np
+import pytest
+from sheets import plain_rows, text_of, twice
+
+from medsound.audio.recording import Recording
+from medsound.errors import UserError
+from medsound.evaluation.metrics import Predictions
+from medsound.export.validation import validate
+
+
+class SecondPeopleArePositive:
+    def __init__(self, folder, classes):
+        self.folder, self.classes = folder, classes
+        (folder / "trained_on.json").write_text("[]")
+
+    def score(self, files, spans=None):
+        decisions = np.array([int(file[-7:-4]) // 2 % 2 for file in files])
+        recordings = [Recording(file_digest=file, audio_digest=file) for file in files]
+        return recordings, Predictions(np.eye(2)[decisions], decisions)
+
+
+def run(folder, classes, rows, **options):
+    (folder / "t.csv").write_bytes(text_of(rows).encode(options.get("encoding", "utf-8")))
+    return validate(SecondPeopleArePositive(folder, classes), folder / "t.csv", **options)
+
+
+@pytest.mark.parametrize(
+    ("classes", "labels", "positive"),
+    [
+        (["asthma", "copd"], ["Asthma", "COPD"], None),
+        (["asthma", "copd"], ["asthma", "emphysema"], "emphysema"),
+        (["healthy", "COVID-19"], ["False", "True"], None),
+        (["healthy", "COVID-19"], ["control", "covid"], None),
+        (["ill", "healthy"], ["covid", "normal"], None),
+        (["0", "1"], ["1", "2"], 2),
+    ],
+)
+def test_labels_are_mapped_the_right_way_round(tmp_path, classes, labels, positive):
+    rows = plain_rows(label=twice(labels * 6))
+    assert run(tmp_path, classes, rows, positive=positive).metrics["auc"] == 1
+
+
+@pytest.mark.parametrize(
+    ("classes", "labels", "positive"),
+    [
+        (["asthma", "copd"], ["asthma", "healthy"], None),
+        (["asthma", "copd"], ["asthma", "healthy"], "asthma"),
+        (["asthma", "copd"], ["copd", "healthy"], None),
+        (["asthma", "copd"], ["False", "True"], None),
+        (["healthy", "ill"], ["healthy", "ill"], "healthy"),
+        (["0", "1"], ["1", "2"], None),
+    ],
+)
+def test_labels_that_could_be_inverted_are_refused(tmp_path, classes, labels, positive):
+    with pytest.raises(UserError, match="--positive"):
+        run(tmp_path, classes, plain_rows(label=twice(labels * 6)), positive=positive)
+
+
+@pytest.mark.parametrize("subject", [None, "none"])
+def test_without_ids_no_subjects_are_counted(tmp_path, subject):
+    found = run(tmp_path, ["healthy", "ill"], plain_rows(subject=None), subject=subject).metrics
+    assert (found["recordings"], "subjects" in found) == (24, False)
+
+
+def test_rows_keep_the_tables_order_in_any_encoding(tmp_path):
+    header, *body = plain_rows(label=twice(["здоров", "болен"] * 6))
+    body[5][1] = ""
+    rows = [header, *body[::-1]]
+    found = run(tmp_path, ["healthy", "ill"], rows, encoding="cp1251", positive="болен")
+    assert (found.metrics["auc"], found.metrics["subjects"]) == (1, 12)
+    assert found.per_recording["recording"].tolist() == [row[0] for row in rows[1:]]
+    assert found.predictions["recording"].tolist() == [row[0] for row in rows[1:] if row[1]]
