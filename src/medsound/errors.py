@@ -19,6 +19,10 @@ class UnusableAudio(Exception):
         self.detail = detail
 
 
+class PassingFailure(UnusableAudio):
+    """The system failed, or the file was away. Another try may succeed, so never cache this."""
+
+
 @contextmanager
 def reported() -> Iterator[None]:
     """End the program with one message for a user's mistake or a failure of the system."""

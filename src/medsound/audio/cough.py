@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from medsound.audio.levels import frame_levels_db, peak_normalised
+from medsound.audio.levels import Normalised, frame_levels_db
 from medsound.audio.segment import Span
 
 MAX_LENGTH_S = 2.5
@@ -16,17 +16,17 @@ FRAME_S = 0.046
 
 def holds_cough(samples: np.ndarray, rate: int, events: list[Span]) -> bool:
     """Whether some event is a short burst of broadband sound that dies away, whatever the gain."""
-    scaled = peak_normalised(samples)
+    scaled = Normalised(samples)
     background_db = np.percentile(frame_levels_db(scaled, rate), 10)
-    return any(_is_cough(scaled[start:end], rate, background_db) for start, end in events)
+    short = [(start, end) for start, end in events if end - start < MAX_LENGTH_S * rate]
+    return any(_is_cough(scaled[start:end], rate, background_db) for start, end in short)
 
 
 def _is_cough(event: np.ndarray, rate: int, background_db: float) -> bool:
     levels_db = frame_levels_db(event, rate)
     quiet_db, loud_db = np.percentile(levels_db, [10, 90])
     return bool(
-        len(event) < MAX_LENGTH_S * rate
-        and levels_db.max() - background_db > MIN_CONTRAST_DB
+        levels_db.max() - background_db > MIN_CONTRAST_DB
         and loud_db - quiet_db > MIN_DECAY_DB
         and _flatness_db(event, rate) > MIN_FLATNESS_DB
     )

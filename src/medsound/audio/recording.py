@@ -1,16 +1,16 @@
 """One file to its segments. Training and prediction both go through here."""
 
-import hashlib
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
 
 from medsound.audio.cough import holds_cough
-from medsound.audio.decode import decode, resample, to_mono
-from medsound.audio.levels import quality_figures
+from medsound.audio.decode import Stretch
+from medsound.audio.mono import read_mono
+from medsound.audio.opening import failures_as_reasons
 from medsound.audio.segment import Span, hysteresis, silence, whole
-from medsound.errors import UnusableAudio
+from medsound.errors import PassingFailure, UnusableAudio
 from medsound.files import file_digest
 from medsound.settings import Segment
 
@@ -24,32 +24,43 @@ class Recording:
 
     problem: str = ""
     detail: str = ""
-    file_digest: str = ""
+    passing: bool = False  # the problem is the system's and not the file's, so never cache it
+    file_digest: str = ""  # empty for a stretch
     audio_digest: str = ""  # of the decoded samples, so the same under any lossless container
     quality: dict[str, float] = field(default_factory=dict)
     events_s: list[tuple[float, float]] = field(default_factory=list)  # margins left out
     segments: list[np.ndarray] = field(default_factory=list)  # margins included
 
 
-def read_recording(path: Path, settings: Segment) -> Recording:
-    """Decode and segment a file. A bad file is reported in the result, never raised."""
-    recording = Recording()
-    try:
-        channels, native_rate = decode(path)
-        mono = to_mono(channels)
-        recording.quality = quality_figures(channels, mono, native_rate)
-        if recording.quality["level_db"] < SILENT_DB:
-            raise UnusableAudio("silent")
-        recording.file_digest = file_digest(path)
-        recording.audio_digest = hashlib.sha256(mono.data).hexdigest()[:32]
+def read_recording(
+    path: Path, settings: Segment, span: Stretch | None = None, *, keep_offset: bool = False
+) -> Recording:
+    """Decode and segment a file. A bad file is reported in the result, never raised.
 
-        rate = settings.sample_rate
-        samples = resample(mono, native_rate, rate)
-        for start, end in find_events(samples, settings):
-            recording.events_s.append((round(start / rate, 4), round(end / rate, 4)))
-            recording.segments.append(_with_margins(samples, (start, end), settings).copy())
+    With `span`, a start and an end in seconds, all but `events_s` is of that stretch alone; the
+    events count from the start of the file. `keep_offset` leaves a constant offset in the samples,
+    for models that were trained so. The segments are views of one array, and may overlap.
+    """
+    recording, rate = Recording(), settings.sample_rate
+    span = None if span == (None, None) else span
+    start_s = (span[0] or 0) if span else 0
+    try:
+        with failures_as_reasons():
+            mono = read_mono(path, rate, settings.channel, span, keep_offset=keep_offset)
+            recording.quality = mono.quality
+            if mono.quality["level_db"] < SILENT_DB:
+                raise UnusableAudio("silent")
+            recording.file_digest = "" if span else file_digest(path)
+            recording.audio_digest = mono.digest
+            events = find_events(mono.samples, settings)
     except UnusableAudio as error:
         recording.problem, recording.detail = error.reason, error.detail
+        recording.passing = isinstance(error, PassingFailure)
+        return recording
+    recording.events_s = [
+        (round(start_s + start / rate, 4), round(start_s + end / rate, 4)) for start, end in events
+    ]
+    recording.segments = [_with_margins(mono.samples, event, settings) for event in events]
     return recording
 
 

@@ -1,9 +1,17 @@
 """Segmenters: mono samples in, events out as (first sample, one past the last)."""
 
+import math
+
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from medsound.audio.levels import FRAMES_PER_S, frame_levels_db, noise_floor_db, peak_normalised
+from medsound.audio.levels import (
+    FRAMES_PER_S,
+    Normalised,
+    frame_levels_db,
+    in_blocks,
+    noise_floor_db,
+)
 from medsound.audio.silences import between_silences
 
 Span = tuple[int, int]
@@ -42,16 +50,22 @@ def hysteresis(samples: np.ndarray, rate: int) -> list[Span]:
     An event of over 0.1 s starts when a sample's power exceeds twice the recording's RMS, and
     ends once the power has stayed under a tenth of the RMS for 10 ms.
     """
-    power = np.square(samples)
-    rms = np.sqrt(power.mean())
+    rms = math.sqrt(sum(float(np.square(b).sum()) for b in in_blocks(samples)) / len(samples))
     patience = round(0.01 * rate)
-    active = np.flatnonzero(power >= 0.1 * rms)
-    bursts = np.split(active, np.flatnonzero(np.diff(active) > patience + 1) + 1)
-    events = []
-    for burst in bursts:
-        loud = burst[power[burst] > 2 * rms]
-        if loud.size:
-            events.append((int(loud[0]), min(int(burst[-1]) + patience + 2, len(samples))))
+    # A burst ends at an active sample that no other follows within the patience.
+    burst_ends, onsets = [], []
+    position, last_active = 0, -patience - 2
+    for block in in_blocks(samples):
+        power = np.square(block)
+        active = np.append(last_active, position + np.flatnonzero(power >= 0.1 * rms))
+        burst_ends.append(ends := active[:-1][np.diff(active) > patience + 1])
+        loud = position + np.flatnonzero(power > 2 * rms)
+        onsets.append(loud[np.diff(np.searchsorted(ends, loud), prepend=-1) > 0])
+        position, last_active = position + len(block), active[-1]
+    ends, starts = np.concatenate([*burst_ends, [last_active]]), np.concatenate(onsets)
+    bursts, first_onsets = np.unique(np.searchsorted(ends, starts), return_index=True)
+    stops = np.minimum(ends[bursts] + patience + 2, len(samples))
+    events = zip(starts[first_onsets].tolist(), stops.tolist(), strict=True)
     return [(start, end) for start, end in events if end - start > 0.1 * rate]
 
 
@@ -68,9 +82,9 @@ def _in_samples(start: int, end: int, rate: int, length: int) -> Span:
 
 def _sounds(samples: np.ndarray, rate: int, range_db: float) -> tuple[np.ndarray, list[Span]]:
     """Frame levels at a fixed gain, and the runs of frames that pydub finds between silences."""
-    scaled = peak_normalised(samples)
+    scaled = Normalised(samples)
     levels_db = frame_levels_db(scaled, rate)
-    if not scaled.any():
+    if not scaled.peak:
         return levels_db, []
     noise_db = min(noise_floor_db(levels_db) + ABOVE_NOISE_DB, levels_db.max() - WEAKEST_EVENT_DB)
     threshold_db = max(levels_db.max() - range_db, noise_db)

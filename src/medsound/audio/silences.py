@@ -5,6 +5,8 @@ from typing import Self
 
 import numpy as np
 
+from medsound.audio.levels import BLOCK, Normalised
+
 with warnings.catch_warnings():
     warnings.simplefilter("ignore")  # pydub asks for an ffmpeg program, which it never needs here
     from pydub.silence import detect_nonsilent
@@ -12,7 +14,7 @@ with warnings.catch_warnings():
 
 
 def between_silences(
-    samples: np.ndarray, rate: int, gap_ms: int, threshold_db: float, step_ms: int
+    samples: np.ndarray | Normalised, rate: int, gap_ms: int, threshold_db: float, step_ms: int
 ) -> list[list[int]]:
     """The start and end, in ms, of each stretch that no `gap_ms` under the threshold divides."""
     return detect_nonsilent(_Meter(samples, rate), gap_ms, threshold_db, step_ms)
@@ -23,15 +25,24 @@ class _Meter:
 
     max_possible_amplitude = 2**15
 
-    def __init__(self, samples: np.ndarray, rate: int) -> None:
+    def __init__(self, samples: np.ndarray | Normalised, rate: int) -> None:
         self.length_ms, self.per_ms = round(1000 * (len(samples) / rate)), rate / 1000
-        # The length is rounded to a millisecond, so the last slice may reach past the end.
-        self.pcm = np.pad(np.round(samples * 32767).astype(np.int16), (0, rate // 500)).data
+        self.samples, self.overhang = samples, rate // 500
+        self._convert(0, 0)
 
     def __len__(self) -> int:
         return self.length_ms
 
     def __getitem__(self, ms: slice) -> Self:
-        part = self.pcm[int(ms.start * self.per_ms) : int(ms.stop * self.per_ms)]
-        self.rms = audioop.rms(part, 2)
+        start, stop = int(ms.start * self.per_ms), int(ms.stop * self.per_ms)
+        if start < self.first or stop > self.last:
+            self._convert(start, stop)
+        self.rms = audioop.rms(self.pcm[start - self.first : stop - self.first], 2)
         return self
+
+    def _convert(self, start: int, stop: int) -> None:
+        """Hold a block from `start` on as 16-bit samples. The detector moves only forwards."""
+        self.first, self.last = start, stop + BLOCK
+        pcm = np.round(self.samples[self.first : self.last] * 32767).astype(np.int16)
+        # The length is rounded to a millisecond, so the last slice may reach past the end.
+        self.pcm = np.pad(pcm, (0, self.overhang)).data
