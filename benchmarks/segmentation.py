@@ -14,8 +14,8 @@ import numpy as np
 import pandas as pd
 
 from medsound.audio.cough import holds_cough
-from medsound.audio.decode import decode, resample, to_mono
 from medsound.audio.levels import frame_levels_db
+from medsound.audio.mono import read_samples
 from medsound.audio.segment import hysteresis, silence
 from medsound.corpus.layout import audio_paths, coughvid_table
 from medsound.params import load_params
@@ -30,10 +30,8 @@ SEGMENTERS = {
 
 def untuned_half(folder: Path, uuids: pd.Series) -> dict[str, np.ndarray]:
     names = sorted(set(uuids))[1::2]
-    decoded = (decode(Path(file)) for file in audio_paths(folder, "coughvid", names))
-    return {
-        n: resample(to_mono(c), rate, RATE) for n, (c, rate) in zip(names, decoded, strict=True)
-    }
+    files = audio_paths(folder, "coughvid", names)
+    return {n: read_samples(Path(file), RATE, "mix") for n, file in zip(names, files, strict=True)}
 
 
 def with_noise(samples: np.ndarray) -> np.ndarray:

@@ -105,3 +105,19 @@ def test_quality_figures(tmp_path):
     assert quality["clipped_share"] == pytest.approx(0.5, abs=0.001)
     assert quality["level_db"] == pytest.approx(0, abs=0.1)
     assert quality["noise_db"] == pytest.approx(20 * np.log10(0.01 / np.sqrt(2)), abs=0.1)
+
+
+@pytest.mark.parametrize("name", ["record.hea", "record.dat"])
+def test_a_wfdb_record_is_refused_with_advice(tmp_path, name):
+    (tmp_path / "record.dat").write_bytes((tone(8000) * 32767).astype("<i2").tobytes())
+    (tmp_path / "record.hea").write_text("record 1 8000 8000\nrecord.dat 16 32767/NU 16\n")
+    found = read_recording(tmp_path / name, DEFAULTS.segment)
+    assert found.problem == "unreadable audio"
+    assert "WFDB record; convert it to WAV" in found.detail
+    assert problem(encode(tmp_path / "record.wav", cough(0))) == ""
+
+
+def test_eight_planes_are_read_in_order(tmp_path):
+    channels = tone(48000) * np.linspace(0.2, 1, 8)[:, None]
+    samples, _ = decode(encode(tmp_path / "a", channels, 48000, "wavpack", "wv", "s16p"))
+    assert np.allclose(samples, channels, rtol=0, atol=1e-4)

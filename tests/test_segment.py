@@ -128,3 +128,13 @@ def test_silences_are_those_of_pydubs_own_audio(rate, seed):
     audio = pydub.AudioSegment(pcm, sample_width=2, frame_rate=rate, channels=1)
     expected = pydub.silence.detect_nonsilent(audio, 20, -45, 10)
     assert between_silences(samples, rate, 20, -45, 10) == expected != []
+
+
+@pytest.mark.parametrize("block", [97, 5000])
+@pytest.mark.parametrize("segmenter", SEGMENTERS)
+def test_events_do_not_depend_on_the_size_of_blocks(monkeypatch, segmenter, block):
+    samples = 2 * bursts([(0.2, 0.7), (1.0, 1.05), (1.5, 2.0), (3.5, 4)], 0.002, decay=1)
+    expected = segmenter(samples, RATE)
+    for module in ("levels", "silences"):
+        monkeypatch.setattr(f"medsound.audio.{module}.BLOCK", block)
+    assert segmenter(samples, RATE) == expected != []

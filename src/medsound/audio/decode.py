@@ -6,11 +6,12 @@ from contextlib import closing
 from dataclasses import dataclass
 from itertools import chain, groupby
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar, cast
 
 import av
 import numpy as np
 import soxr
+from av.audio.plane import AudioPlane
 
 from medsound.audio.chunked import as_chunked
 from medsound.audio.containers import Container
@@ -25,6 +26,15 @@ MAX_CHANNELS = 64
 MAX_SAMPLE = 2.0**32  # A float file may be scaled like integers of up to 32 bits.
 MAX_OVERHANG_S = 0.1  # A stretch may end this long after its file, since people round times.
 BLOCK_VALUES = 2**20
+# For each of FFmpeg's sample formats: NumPy's type, the value of silence, and full scale.
+SAMPLE_TYPES = {
+    "u8": ("u1", 128, 2.0**7),
+    "s16": ("i2", 0, 2.0**15),
+    "s32": ("i4", 0, 2.0**31),
+    "s64": ("i8", 0, 2.0**63),
+    "flt": ("f4", 0, 1.0),
+    "dbl": ("f8", 0, 1.0),
+}
 
 Stretch = tuple[float | None, float | None]  # start and end in seconds; None is the file's own
 Result = TypeVar("Result")
@@ -179,11 +189,24 @@ def _drained(queue: av.AudioFifo) -> Iterator[tuple[Format, np.ndarray]]:
         raise UnusableAudio("sample rate too low", f"{rate} Hz; the limit is {MIN_SAMPLE_RATE} Hz")
     if rate > MAX_SAMPLE_RATE:
         raise UnusableAudio("sample rate too high", f"{rate} Hz; the limit is {MAX_SAMPLE_RATE} Hz")
-    # PyAV cannot reach the planes of eight channels or more, so those are interleaved.
-    planar = channels < 8
-    (floats,) = av.AudioResampler(format="fltp" if planar else "flt").resample(frame)
-    samples = floats.to_ndarray()
-    yield Format(rate, channels), samples if planar else samples.reshape(-1, channels).T.copy()
+    yield Format(rate, channels), _as_floats(frame)
+
+
+def _as_floats(frame: av.AudioFrame) -> np.ndarray:
+    # PyAV's own ways do not serve: `to_ndarray` fails from eight planes on, and each
+    # `AudioResampler` keeps its threads and buffers until the garbage collector runs.
+    dtype, zero, full_scale = SAMPLE_TYPES[frame.format.packed.name]
+    channels, length = frame.layout.nb_channels, frame.samples
+    planes = channels if frame.format.is_planar else 1
+    samples = np.empty((channels, length), np.float32)
+    for index, rows in enumerate(np.split(samples, planes)):
+        values = np.frombuffer(cast(Any, AudioPlane)(frame, index), dtype, rows.size)
+        with np.errstate(over="ignore", invalid="ignore"):  # `_checked` reports such samples.
+            rows[:] = values.reshape(length, -1).T
+    if full_scale != 1:
+        samples -= zero
+        samples /= full_scale
+    return samples
 
 
 def _covering(first: Format, second: Format) -> Format:
