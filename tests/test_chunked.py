@@ -78,3 +78,11 @@ def test_a_stretch_of_one_channel(tmp_path):
 def test_impossible_headers_get_a_reason(tmp_path, tag, channels, detail):
     with pytest.raises(UnusableAudio, match=detail):
         decode(rifx(tmp_path / "a", bytes(100), tag, 16, channels))
+
+
+@pytest.mark.parametrize("rate", [0, 2**32 - 1])
+def test_an_impossible_rate_gets_a_reason(tmp_path, rate):
+    path = nsp(tmp_path / "a", (b"SDA_", A))
+    path.write_bytes(path.read_bytes().replace(struct.pack("<I", RATE), struct.pack("<I", rate), 1))
+    with pytest.raises(UnusableAudio, match="header is damaged"):
+        decode(path)

@@ -43,6 +43,10 @@ class Chunked:
     rate: int
     channel_counts: list[int]
 
+    def __post_init__(self) -> None:
+        if not 0 < self.rate < 2**31:
+            raise UnusableAudio("unreadable audio", "its header is damaged")
+
     def frames(self, track: int, start_s: float) -> tuple[int, Iterator[av.AudioFrame]]:
         """The frames from `start_s` on, and the number of samples before them."""
         skipped = int(start_s * self.rate)
