@@ -4,6 +4,7 @@ from collections import Counter
 
 from medsound.corpus.layout import audio_paths
 from medsound.corpus.recordings import count_by_class
+from medsound.corpus.stretches import spans
 from medsound.files import write_json
 from medsound.pipeline import paths
 from medsound.pipeline.runner import Stage
@@ -15,7 +16,8 @@ def run(stage: Stage) -> None:
     params = stage.params
     recordings = read_csv(paths.FILTER / "recordings.csv")
     files = audio_paths(paths.data_location(params), params.data.source, recordings["file"])
-    quality = write_segments(recordings["recording"], read_all(files, params.segment, params.jobs))
+    decoded = read_all(files, spans(recordings), params.segment, params.jobs)
+    quality = write_segments(recordings["recording"], decoded)
 
     usable = quality["problem"] == ""
     metrics = {

@@ -88,7 +88,7 @@ def new_study(folder, preset, data, *overrides):
 def run_stages(study, first="scan", last="report", skip=()):
     """Run stages in this process, without DVC, which is quicker."""
     with contextlib.chdir(study):
-        models = load_params(paths.PARAMS).baselines.models
+        models = yaml.safe_load(paths.PARAMS.read_text())["baselines"]["models"]
         for name in STAGES[STAGES.index(first) : STAGES.index(last) + 1]:
             for model in [] if name in skip else models if name == "baseline" else [""]:
                 run_stage(name, model)

@@ -120,6 +120,7 @@ def archive(tmp_path, monkeypatch):
 
     class Handler(SimpleHTTPRequestHandler):
         def log_request(self, *_):
+            assert self.headers["User-Agent"].startswith("medsound/")
             requests.append(self.path)
 
     server = HTTPServer(("127.0.0.1", 0), partial(Handler, directory=tmp_path / "served"))

@@ -149,7 +149,7 @@ def test_subgroups_show_a_gap_and_hide_rare_groups():
     decisions = np.where(sites == "good", labels, 0)
     predictions = Predictions(np.eye(2)[decisions], decisions)
     found = by_subgroup(
-        groups_of(Variable(sites), subjects), subjects, truth_of(labels), predictions
+        groups_of(Variable(sites), subjects), lambda _: {}, truth_of(labels), predictions
     )
     assert list(found["groups"]) == ["bad", "good"]
     assert (found["gaps"]["auc"]["gap"], found["gaps"]["auc"]["worst"]) == (0.5, "bad")

@@ -102,7 +102,7 @@ def edit_card(copy, **values):
         (lambda copy: next(copy.rglob("*.safetensors")).write_bytes(b"x"), "has changed"),
         (lambda copy: next(copy.rglob("*.npy")).unlink(), "damaged or incomplete"),
         (lambda copy: edit_card(copy, classes=["a", "b"]), "has changed"),
-        (lambda copy: edit_card(copy, format=2), "Upgrade medsound"),
+        (lambda copy: edit_card(copy, format=3), "Upgrade medsound"),
         (lambda copy: (copy / "model.json").write_text("{"), "damaged"),
         (lambda copy: (copy / "model.json").unlink(), "not an exported model"),
     ],

@@ -9,10 +9,10 @@ if TYPE_CHECKING:
 __version__ = "0.2.0"
 
 
-def load_model(folder: str | PathLike[str]) -> "Model":
+def load_model(folder: str | PathLike[str], channel: int | str | None = None) -> "Model":
     """Open a folder under a study's artifacts/export/."""
     from medsound.export.model import Model  # slow to import
 
-    model = Model(folder)
+    model = Model(folder, channel)
     _ = model.scorers  # read now: a later run of the study may replace the folder
     return model

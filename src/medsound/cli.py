@@ -25,6 +25,9 @@ app = typer.Typer(
 )
 
 ModelOption = Annotated[Path, typer.Option("--model", help="A folder under artifacts/export/.")]
+ChannelOption = Annotated[
+    str | None, typer.Option(help="The channel to use, from 1, or mix. By default, the study's.")
+]
 Recordings = Annotated[list[str], typer.Argument(help="Audio files, or folders of them.")]
 
 
@@ -75,15 +78,15 @@ def upgrade() -> None:
 
 
 @app.command()
-def predict(recordings: Recordings, model: ModelOption) -> None:
+def predict(recordings: Recordings, model: ModelOption, channel: ChannelOption = None) -> None:
     """Score recordings. Prints CSV: path, score, prediction, problem."""
-    _print_scored(_open(model).predict(recordings))
+    _print_scored(_open(model, channel).predict(recordings))
 
 
 @app.command()
-def embed(recordings: Recordings, model: ModelOption) -> None:
+def embed(recordings: Recordings, model: ModelOption, channel: ChannelOption = None) -> None:
     """Print each recording's AGEDR latent means as CSV."""
-    _print_scored(_open(model).embed(recordings))
+    _print_scored(_open(model, channel).embed(recordings))
 
 
 @app.command()
@@ -97,6 +100,8 @@ def validate(
     ] = None,
     path: Annotated[str, typer.Option(help="The column of file paths.")] = "path",
     subject: Annotated[str | None, typer.Option(help="The column of subject ids.")] = None,
+    encoding: Annotated[str | None, typer.Option(help="The table's, such as cp1251.")] = None,
+    channel: ChannelOption = None,
     per_recording: Annotated[
         bool, typer.Option("--per-recording", help="Print each row's score or exclusion instead.")
     ] = False,
@@ -104,25 +109,33 @@ def validate(
     """Score a frozen model on another labelled table. Prints its metrics as CSV."""
     import pandas as pd
 
-    result = _open(model).validate(
-        table, label=label, positive=positive, classes=classes or [], path=path, subject=subject
+    result = _open(model, channel).validate(
+        table,
+        label=label,
+        positive=positive,
+        classes=classes or [],
+        path=path,
+        subject=subject,
+        encoding=encoding,
     )
     for recording in result.trained_on:
         _note(f"The model was trained on {recording}, so it is left out.")
     for reason, count in result.exclusions["reason"].value_counts().items():
         _note(f"Excluded {count}: {reason}")
     if per_recording:
-        _print(pd.concat([result.predictions, result.exclusions]))
+        _print(result.per_recording)
     elif result.metrics:
+        if "subjects" not in result.metrics:
+            _note("There are no subject ids, so the intervals take each file for another person.")
         _print(pd.DataFrame([result.metrics]))
     else:
         raise UserError("Fewer than two classes are left to score, so there are no metrics.")
 
 
-def _open(folder: Path) -> "Model":
+def _open(folder: Path, channel: str | None) -> "Model":
     from medsound.export.model import Model
 
-    model = Model(folder)
+    model = Model(folder, channel)
     for note in model.notes:
         _note(note)
     return model

@@ -32,5 +32,9 @@ def reported() -> Iterator[None]:
         yield
     except (UserError, OSError) as error:
         sys.exit(f"medsound: {error}")
+    except MemoryError:
+        sys.exit(
+            "medsound: There is not enough memory. In a study, a lower `jobs` param needs less."
+        )
     except KeyboardInterrupt:
         sys.exit(130)

@@ -81,6 +81,11 @@ class Cohort:
         return "segment" in self.units
 
     @property
+    def people(self) -> str:
+        """The word for those who are counted. Without ids, nobody may call them subjects."""
+        return "subjects" if self.has_subjects else "recordings"
+
+    @property
     def identity(self) -> list[str]:
         """The columns that say which unit a row of results is about."""
         return ["recording", *(["segment"] if self.leaky else []), "subject", "fold"]

@@ -81,6 +81,7 @@ def _no_recordings_message(name: str, exclusions: pd.DataFrame) -> str:
     counts = "; ".join(f"{reason}: {count}" for reason, count in reasons.items())
     hints = {
         "file not found": " Paths are relative to the table's folder, and include any subfolder.",
+        "channels differ": " Set segment.channel to the number of the one to use, or to mix.",
         "no cough found": " If these are not coughs, set segment.require_cough to false.",
     }
     hint = hints.get(next(iter(reasons), ""), "")

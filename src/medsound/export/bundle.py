@@ -16,7 +16,7 @@ from medsound import __version__
 from medsound.errors import UserError
 from medsound.files import file_digest, read_json, value_digest, write_json
 
-FORMAT = 1
+FORMAT = 2
 LONGEST_NAME = 255
 CHECKSUMS = "checksums.json"
 
@@ -51,10 +51,10 @@ def read_card(folder: Path) -> dict[str, Any]:
         raise UserError(f"{folder} is not an exported model. {hint}")
     try:
         card = read_json(folder / "model.json")
-        if card["format"] != FORMAT:
+        if card["format"] > FORMAT:
             raise UserError(
                 f"{folder} has the model format {card['format']}, and medsound {__version__} "
-                f"reads format {FORMAT}. Upgrade medsound."
+                f"reads up to format {FORMAT}. Upgrade medsound."
             )
         for name, digest in read_json(folder / CHECKSUMS).items():
             if file_digest(folder / name) != digest:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from medsound.audio.decode import Stretch
 from medsound.audio.pad import Clip, pad
 from medsound.audio.recording import Recording, read_recording
 from medsound.features.extractor import Extractor
@@ -25,11 +26,13 @@ class Reader:
     pad: Pad
     extractors: dict[int, Extractor]
     keep_clips: bool
+    keep_offset: bool
 
-    def __call__(self, files: list[Path]) -> Batch:
+    def __call__(self, files: list[tuple[Path, Stretch | None]]) -> Batch:
         recordings, counts, clips = [], [], []
-        for file in files:
-            recordings.append(found := read_recording(file, self.segment))
+        for file, stretch in files:
+            found = read_recording(file, self.segment, stretch, keep_offset=self.keep_offset)
+            recordings.append(found)
             clips += [pad(segment, self.pad) for segment in found.segments]
             counts += [] if found.problem else [len(found.segments)]
             found.segments = []

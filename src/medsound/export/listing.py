@@ -14,7 +14,8 @@ NOT_AUDIO = {".csv", ".tsv", ".xlsx", ".xls", ".ods", ".json", ".txt", ".md", ".
 def expand(paths: Paths) -> list[str]:
     """Files as given; folders give their files, less hidden ones, tables and notes."""
     files = []
-    for given in map(fspath, [paths] if isinstance(paths, str | PathLike) else paths):
+    for path in [paths] if isinstance(paths, str | PathLike) else paths:
+        given = fspath(path)
         found = list(_files_in(given, set())) if os.path.isdir(given) else [given]
         if not found:
             raise UserError(f"The folder {given} holds no recordings.")

@@ -1,15 +1,17 @@
 """An exported model at work."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import zip_longest
 from os import PathLike, fspath
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 import pandas as pd
 
+from medsound.audio.decode import Stretch
 from medsound.audio.recording import Recording
 from medsound.errors import UserError
 from medsound.evaluation.calibration import Calibration
@@ -25,6 +27,7 @@ if TYPE_CHECKING:
     from medsound.export.scorers import Scorers
     from medsound.export.validation import Validation
 
+Stretches = Sequence[Stretch | None]
 FILES_PER_BATCH = 16
 BATCHES_WORTH_WORKERS = 6
 BATCHES_AHEAD = 16  # for each worker
@@ -33,9 +36,14 @@ BATCHES_AHEAD = 16  # for each worker
 class Model:
     """`card` is model.json: the classes, threshold and cross-validated figures."""
 
-    def __init__(self, folder: str | PathLike[str]) -> None:
+    def __init__(self, folder: str | PathLike[str], channel: int | str | None = None) -> None:
         self.folder = Path(folder)
         self.card = read_card(self.folder)
+        # Format 1 mixed the channels and kept any offset, and its models were trained so.
+        self.keep_offset = self.card["format"] == 1
+        self.segment = Segment(**{"channel": "mix"} | self.card["segment"])
+        if channel is not None:
+            self.segment = replace(self.segment, channel=_channel(str(channel)))
         self.classes: list[str] = self.card["classes"]
         self.calibration = Calibration(**self.card["calibration"])
         self.members = [self.folder / name for name in self.card["members"]]
@@ -80,7 +88,7 @@ class Model:
 
     def features(self, path: str | PathLike[str]) -> np.ndarray:
         """What the (first) network is given for a file, one entry a clip."""
-        batch = replace(self._reader(), extractors={}, keep_clips=True)([Path(path)])
+        batch = replace(self._reader(), extractors={}, keep_clips=True)([(Path(path), None)])
         if problem := batch.recordings[0].problem:
             raise UserError(f"{fspath(path)}: {problem}")
         return self.extractors[0](batch.clips)
@@ -91,17 +99,21 @@ class Model:
 
         return validate(self, Path(table), **options)
 
-    def score(self, files: list[str]) -> tuple[list[Recording], Predictions]:
+    def score(
+        self, files: list[str], stretches: Stretches = ()
+    ) -> tuple[list[Recording], Predictions]:
         """Every file's recording, and the predictions for those without a problem."""
-        recordings, means = self._means(files, lambda inputs: self.scorers.margins(inputs))
+        recordings, means = self._means(
+            files, lambda inputs: self.scorers.margins(inputs), stretches
+        )
         shape = (-1, *np.shape(self.calibration.slopes))
         probabilities = self.calibration.probabilities(np.reshape(means, shape))
         return recordings, Predictions(probabilities, self.calibration.decisions(probabilities))
 
     def _reader(self) -> Reader:
         light = {n: extractor for n, extractor in enumerate(self.extractors) if extractor.per_clip}
-        segment, pad = Segment(**self.card["segment"]), Pad(**self.card["pad"])
-        return Reader(segment, pad, light, keep_clips=len(light) < len(self.extractors))
+        keep_clips = len(light) < len(self.extractors)
+        return Reader(self.segment, Pad(**self.card["pad"]), light, keep_clips, self.keep_offset)
 
     def _inputs(self, batch: Batch) -> list[np.ndarray]:
         return [
@@ -110,11 +122,16 @@ class Model:
         ]
 
     def _means(
-        self, files: list[str], compute: Callable[[list[np.ndarray]], np.ndarray]
+        self,
+        files: list[str],
+        compute: Callable[[list[np.ndarray]], np.ndarray],
+        stretches: Stretches = (),
     ) -> tuple[list[Recording], list[np.ndarray]]:
         """Stream the files through `compute`, and average its rows over each recording's clips."""
         reader = self._reader()
-        tasks = chunks([Path(file).absolute() for file in files], FILES_PER_BATCH)
+        tasks = chunks(
+            list(zip_longest((Path(f).absolute() for f in files), stretches)), FILES_PER_BATCH
+        )
         jobs = None if len(tasks) >= BATCHES_WORTH_WORKERS else 1
         recordings, means = [], []
         for batch in map_parallel(reader, tasks, "batches", jobs=jobs, ahead=BATCHES_AHEAD):
@@ -128,10 +145,17 @@ class Model:
         return recordings, means
 
 
+def _channel(text: str) -> int | Literal["mix"]:
+    if text != "mix" and not (text.isdecimal() and int(text)):
+        raise UserError(f"The channel must be a number from 1, or mix; got '{text}'.")
+    return "mix" if text == "mix" else int(text)
+
+
 def _table(
     files: list[str], recordings: list[Recording], columns: dict[str, np.ndarray]
 ) -> pd.DataFrame:
     problems = [": ".join(filter(None, (found.problem, found.detail))) for found in recordings]
+    problems = [problem.replace("segment.channel", "--channel") for problem in problems]
     usable = [index for index, problem in enumerate(problems) if not problem]
     results = pd.DataFrame(columns, index=usable)
     return pd.DataFrame({"path": files}).join(results).assign(problem=problems)

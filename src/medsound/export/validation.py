@@ -10,16 +10,19 @@ import pandas as pd
 
 from medsound.corpus import coughvid, words
 from medsound.corpus import table as own_table
+from medsound.corpus.columns import column
 from medsound.corpus.copies import joined_subjects
 from medsound.corpus.enrol import usable_recordings
+from medsound.corpus.kinds import type_column
 from medsound.corpus.labels import find_class, means_well
 from medsound.corpus.layout import TABLE_NAME, audio_paths, table_path
 from medsound.corpus.recordings import Selection
-from medsound.corpus.values import category_key, some
+from medsound.corpus.stretches import spans
+from medsound.corpus.values import category_key, column_key, some
 from medsound.errors import UserError
 from medsound.evaluation.bootstrap import subject_counts, summarise_all
 from medsound.evaluation.metrics import Truth
-from medsound.files import read_json
+from medsound.files import file_digest, read_json
 from medsound.settings import Columns, Data, Filter
 
 if TYPE_CHECKING:
@@ -81,15 +84,21 @@ def validate(
         encoding=encoding,
     )
     selection, source = _select(location, data), data.source
+    _keep_group(selection, model.card.get("separate_by"), model.card["group"])
     row_numbers = selection.recordings.index
     rows = selection.recordings.reset_index(drop=True)
     class_numbers = _class_numbers(sorted(rows["label"].unique()), model.classes, data.positive)
 
-    recordings, predictions = model.score(audio_paths(location, source, rows["file"]))
+    files = audio_paths(location, source, rows["file"])
+    recordings, predictions = model.score(files, spans(rows))
     fields = ["problem", "detail", "audio_digest", "file_digest"]
     quality = pd.DataFrame(
         [[getattr(r, name) for name in fields] for r in recordings], columns=fields
     )
+    # Reading a stretch gives no digest of its file, which tells whether it was trained on.
+    stretches = (quality["audio_digest"] != "") & (quality["file_digest"] == "")
+    cut = pd.Series(files)[stretches]
+    quality.loc[stretches, "file_digest"] = cut.map({f: file_digest(Path(f)) for f in set(cut)})
     usable, unusable = usable_recordings(rows, quality)
 
     known = read_json(model.folder / "trained_on.json")
@@ -116,6 +125,18 @@ def validate(
     exclusions = pd.concat([selection.excluded(), dropped]).sort_index()
     parts = (table, exclusions, pd.concat([table, exclusions]).sort_index())
     return Validation(metrics, *(part.reset_index(drop=True) for part in parts))
+
+
+def _keep_group(selection: Selection, name: str | None, group: str) -> None:
+    """A model of one group is scored on that group alone, if the table says who is in it."""
+    if name and column_key(name) in selection.recordings:
+        cells = column(selection.recordings, name, "split.separate_by")
+        # Typed together, the two get one spelling: a model of `F` finds a table's `female`.
+        both = pd.concat([cells, pd.Series([group], [-1])]).rename(name)
+        spelled = type_column(both, both, "category").cells
+        selection.keep("in_group", spelled == spelled[-1], "not in the model's group")
+        if selection.recordings.empty:
+            raise UserError(f"The model is for {name} = {group}, and no row has that value.")
 
 
 def _select(location: Path, data: Data) -> Selection:

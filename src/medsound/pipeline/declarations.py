@@ -32,7 +32,7 @@ def read_declarations(model: str = "") -> dict[str, Declaration]:
     if (found := study_format(pipeline)) < STUDY_FORMAT:
         raise UserError(
             f"This study has format {found}, and medsound {__version__} runs format "
-            f"{STUDY_FORMAT}. Run `medsound upgrade` in its folder; your params and stages are kept."
+            f"{STUDY_FORMAT}. Run `medsound upgrade` in its folder. Your own edits are kept."
         )
     declarations = {}
     for name, entry in pipeline["stages"].items():

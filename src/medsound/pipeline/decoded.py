@@ -9,7 +9,7 @@ import numpy as np
 from medsound.audio.decode import Stretch
 from medsound.audio.recording import Recording, read_recording
 from medsound.errors import UserError
-from medsound.files import file_digest, sealing
+from medsound.files import sealing
 from medsound.settings import Segment
 
 
@@ -28,9 +28,12 @@ def store_decoded(task: tuple[Path, Audio], settings: Segment) -> None:
     if found.passing:
         cause = ": ".join(filter(None, (found.problem, found.detail)))
         raise UserError(f"{file} could not be read just now ({cause}). Run `dvc repro` again.")
-    if (found.file_digest or file_digest(file)) != digest:
+    if found.file_digest not in ("", digest):
         raise UserError(f"{file} changed during the run. Run `dvc repro` again.")
-    header = vars(found) | {"segments": [len(segment) for segment in found.segments]}
+    header = vars(found) | {
+        "file_digest": digest,
+        "segments": [len(segment) for segment in found.segments],
+    }
     with sealing(entry) as target:
         target.write(json.dumps(header).encode() + b"\n")
         target.writelines(segment.data for segment in found.segments)

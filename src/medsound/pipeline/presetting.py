@@ -133,7 +133,7 @@ def _drop_absent(document: Any, columns: list[str], chosen: set[str]) -> Iterato
         document["data"]["covariates"] = [c for c in map(found, covariates) if c]
         if absent := [name for name in covariates if not found(name)]:
             yield f"The table lacks these covariates, so they are left out: {', '.join(absent)}."
-    attributes, absent = document["train"]["attributes"], []
+    attributes, absent = document["train"]["attributes"] or {}, []
     for name, attribute in list(attributes.items()):
         if chosen & {
             "train.attributes",

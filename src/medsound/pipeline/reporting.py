@@ -5,10 +5,12 @@ from pathlib import Path
 
 import numpy as np
 
-from medsound.audio.decode import decode, to_mono
+from medsound.audio.mono import read_samples
 from medsound.catalogue import AGEDR_HEADS
 from medsound.corpus.cohort import Cohort
 from medsound.corpus.layout import audio_paths
+from medsound.corpus.stretches import spans
+from medsound.errors import UnusableAudio, UserError
 from medsound.evaluation.calibration import Calibration
 from medsound.files import read_json
 from medsound.pipeline import paths
@@ -17,6 +19,7 @@ from medsound.settings import Params
 from medsound.tables import read_csv
 
 SHOWN_RECORDINGS = 4
+WAVEFORM_RATE = 16000
 
 
 def sample_waveforms(params: Params, cohort: Cohort) -> list[Waveform]:
@@ -27,10 +30,16 @@ def sample_waveforms(params: Params, cohort: Cohort) -> list[Waveform]:
     files = audio_paths(paths.data_location(params), params.data.source, shown["file"])
     segments = read_csv(paths.SEGMENT / "segments.csv")
     waveforms = []
-    for name, label, file in zip(shown["recording"], shown["label"], files, strict=True):
-        channels, rate = decode(Path(file))
+    for name, label, file, span in zip(
+        shown["recording"], shown["label"], files, spans(shown), strict=True
+    ):
+        try:
+            samples = read_samples(Path(file), WAVEFORM_RATE, params.segment.channel, span)
+        except UnusableAudio as error:
+            raise UserError(f"{file} can no longer be read ({error}).") from None
         events = segments.loc[segments["recording"] == name, ["start_s", "end_s"]].astype(float)
-        waveforms.append(Waveform(label, to_mono(channels), rate, events.to_numpy().tolist()))
+        events -= span[0] if span else 0
+        waveforms.append(Waveform(label, samples, WAVEFORM_RATE, events.to_numpy().tolist()))
     return waveforms
 
 

@@ -41,7 +41,8 @@ def data_fingerprints(params: Params) -> dict[str, str]:
 def _selected_files(params: Params, table_digest: str) -> list[str]:
     """Reading a table is slow beside a run with nothing to do, so the answer is kept."""
     columns = named_columns(params)
-    key = value_digest(table_digest, params.data, params.filter, columns, code_digest("scan", []))
+    settings = params.data, params.filter, params.split, columns
+    key = value_digest(table_digest, settings, code_digest("scan", []))
     store = paths.cache() / "tables" / key
     if (files := recall(store)) is None:
         from medsound.corpus.checks import check_columns

@@ -1,6 +1,6 @@
 """The segment stage's files, and the cache that spares decoding a recording twice."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -19,16 +19,17 @@ from medsound.tables import write_csv
 
 FIGURES = ["duration_s", "sample_rate", "channels", "clipped_share", "level_db", "noise_db"]
 PARALLEL_FROM_FILES = 60
+CHANGED = "Some recordings changed or went away during the run. Run `dvc repro` again."
 
 
 def read_all(
-    files: list[str], stretches: list[Stretch | None], settings: Segment, jobs: int | None
+    files: list[str], stretches: Sequence[Stretch | None], settings: Segment, jobs: int | None
 ) -> Iterator[Recording]:
     """Decode what is not in the cache, and then stream every recording from there."""
     digests = file_digests(files)
     # DVC files this stage's result under what `scan` saw, so a file must not be away only now.
     if (paths.SCAN / "data" / "audio").read_text() not in ("none", value_digest(digests)):
-        raise UserError("Some recordings changed or went away during the run. Run `dvc repro`.")
+        raise UserError(CHANGED)
     code = (paths.SCAN / "code" / "segment").read_text()
     folder = paths.cache() / "segments" / value_digest(settings, code)
     rows = list(map(Audio, map(Path, files), stretches, digests))
@@ -37,6 +38,10 @@ def read_all(
     store = partial(store_decoded, settings=settings)
     tasks = list(missing.items())
     list(map_parallel(store, tasks, "decode", jobs=jobs, worthwhile_from=PARALLEL_FROM_FILES))
+    if file_digests(files) != digests:
+        for entry in missing:
+            entry.unlink()
+        raise UserError(CHANGED)
     for row in rows:
         # A file that could not be opened has no entry, and is asked again for the reason.
         yield load_decoded(entries[row]) if row.digest else read_recording(row.file, settings)

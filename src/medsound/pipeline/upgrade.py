@@ -39,9 +39,7 @@ def upgrade_study(folder: Path) -> str:
     # dvc.yaml holds the format, so it comes last: an upgrade that is cut short can be run again.
     write_text(folder / "params.yaml", _dump(params))
     write_text(folder / "dvc.yaml", _dump(pipeline))
-    return (
-        f"The study now has format {STUDY_FORMAT}. `git diff` shows how, and `dvc repro` runs it."
-    )
+    return f"The study now has format {STUDY_FORMAT}. See `git diff`, and then run `dvc repro`."
 
 
 def _upgrade_params(params: Any, template: Any) -> None:

@@ -7,9 +7,9 @@ import numpy as np
 from medsound.corpus.cohort import Cohort
 from medsound.corpus.variable import Variable
 from medsound.evaluation.covariates import read_covariates
+from medsound.evaluation.privacy import MIN_SUBJECTS, coarse, common_levels
 
 MAX_LEVELS = 8
-MIN_NAMED_SUBJECTS = 5  # a rarer value could identify someone
 QUALITY = {
     "duration_s": ("Length (s)", 1),
     "level_db": ("Loudest level (dBFS)", 1),
@@ -25,21 +25,31 @@ class Row(NamedTuple):
 
 
 def cohort_rows(cohort: Cohort, covariates: list[str]) -> list[Row]:
-    """Counts of recordings, and medians with quartiles; the last column is everyone."""
+    """Counts of recordings, and typical measurements. The last column is everyone."""
     recordings = ~cohort.units["recording"].duplicated().to_numpy()
     columns = [recordings & (cohort.labels == label) for label in range(len(cohort.classes))]
     columns.append(recordings)
-    rows = [
-        Row("Recordings", [f"{chosen.sum():,}" for chosen in columns]),
-        Row("Subjects", [f"{len(set(cohort.subjects[chosen])):,}" for chosen in columns]),
-    ]
+    rows = [Row("Recordings", [f"{chosen.sum():,}" for chosen in columns])]
+    if cohort.has_subjects:
+        rows.append(Row("Subjects", [f"{len(set(cohort.subjects[c])):,}" for c in columns]))
     variables = read_covariates(cohort, covariates)
     variables["Sample rate (Hz)"] = Variable(cohort.quality["sample_rate"].to_numpy(dtype=str))
-    for key, (name, factor) in QUALITY.items():
-        variables[name] = Variable(factor * cohort.quality[key].to_numpy(dtype=float))
     for name, variable in variables.items():
         rows += _describe(name, variable, columns, cohort.subjects)
+    for key, (name, factor) in QUALITY.items():
+        values = factor * cohort.quality[key].to_numpy(dtype=float)
+        rows.append(Row(name, [_quartiles(values[chosen]) for chosen in columns]))
     return rows
+
+
+def fit_rows(cohort: Cohort) -> list[Row]:
+    """How many subjects each fit trained, tuned and tested on, and how many were positive."""
+
+    def count(units: np.ndarray) -> str:
+        positive = units[cohort.labels[units] == len(cohort.classes) - 1]
+        return "{:,} ({:,})".format(*(len(set(cohort.subjects[u])) for u in (units, positive)))
+
+    return [Row(f.name, list(map(count, (f.train, f.tuning, f.test)))) for f in cohort.fits]
 
 
 def _describe(
@@ -47,13 +57,12 @@ def _describe(
 ) -> list[Row]:
     parts = {}
     if variable.numeric:
-        rows = [Row(name, [_quartiles(variable.values[c & variable.known]) for c in columns])]
+        known = [chosen & variable.known for chosen in columns]
+        rows = [Row(name, [_mean(variable.values[chosen], subjects[chosen]) for chosen in known])]
     else:
         rows = [Row(name, [""] * len(columns))]
-        levels, counts = np.unique(variable.values[variable.known], return_counts=True)
-        for level in levels[np.argsort(-counts, kind="stable")[:MAX_LEVELS]]:
-            if len(set(subjects[variable.values == level])) >= MIN_NAMED_SUBJECTS:
-                parts[str(level)] = variable.values == level
+        for level in common_levels(variable.values, subjects)[:MAX_LEVELS]:
+            parts[level] = variable.values == level
         parts["(other)"] = variable.known & ~np.isin(variable.values, list(parts))
     parts["(missing)"] = ~variable.known
     return rows + [
@@ -63,8 +72,14 @@ def _describe(
     ]
 
 
-def _quartiles(values: np.ndarray) -> str:
-    if not values.size:
+def _mean(values: np.ndarray, subjects: np.ndarray) -> str:
+    """With the standard deviation. A median would be one person's own value."""
+    if len(set(subjects)) < MIN_SUBJECTS:
         return "\u2013"
+    mean, spread = (coarse(x, values.std()) for x in (values.mean(), values.std(ddof=1)))
+    return f"{mean:g} ({spread:g})".replace("-", "\u2212")
+
+
+def _quartiles(values: np.ndarray) -> str:
     low, middle, high = (f"{round(x, 1):g}" for x in np.percentile(values, [25, 50, 75]))
     return f"{middle} ({low} to {high})".replace("-", "\u2212")

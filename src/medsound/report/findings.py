@@ -84,10 +84,8 @@ def _headline(primary: str, figures: Figures) -> Finding:
         f"Its AUC is {interval(figures, 'auc')} on {figures['recordings']:,} held-out "
         f"recordings{source}."
     )
-    if figures.get("subjects", figures["recordings"]) < FEW_SUBJECTS:
-        detail += (
-            f" With so few {_people(figures)}, another sample could give quite another result."
-        )
+    if figures[_people(figures)] < FEW_SUBJECTS:
+        detail += f" With so few {_people(figures)}, another sample may give quite another result."
     model = f"The primary model, {primary},"
     if figures["auc_low"] <= 0.5:
         return Finding("warning", f"{model} is not shown to be better than chance.", detail)
