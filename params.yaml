@@ -81,7 +81,7 @@ train:
   lr_vae: 0.0001
   lr_ame: 0.0003
   lr_classifier: 0.0002
-  attributes:  # null is none
+  attributes:
     cough_type: {column: cough_type, kind: categorical, width: 6}
     severity: {column: severity, kind: categorical, width: 8}
 

@@ -59,7 +59,7 @@ def test_a_confounder_is_reported_and_the_users_text_stays_text(tmp_path, corpus
     assert "split by recording" in opening
     assert "Site alone does better than the best audio model" in opening
     assert "\u201csite\u201d predicts the label" in opening
-    assert "Too few subjects match" in opening
+    assert "Too few recordings match" in opening
     assert "matched_auc" not in metrics(study, "classification")["agedr_nn"]
     assert (
         len(artifact(study, "split/folds.csv")) + len(artifact(study, "split/exclusions.csv")) == 49

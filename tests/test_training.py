@@ -84,7 +84,7 @@ def test_the_networks_learn(name):
     examples, tuning, test = (
         replace(spectrograms(64, seed), attributes=None, categories=[]) for seed in range(3)
     )
-    settings = replace(getattr(DEFAULTS.baselines, name), epochs=12, batch_size=16)
+    settings = replace(getattr(DEFAULTS.baselines, name), epochs=30, batch_size=16, patience=None)
     scorer = fit_network(resolve(BASELINES[name].code), examples, tuning, settings, Run())
     assert ranking_quality(infer(scorer, test.inputs), test) > 0.9
 

@@ -12,7 +12,7 @@ from medsound.export.validation import validate
 
 class SecondPeopleArePositive:
     def __init__(self, folder, classes):
-        self.folder, self.classes = folder, classes
+        self.folder, self.classes, self.card = folder, classes, {"group": ""}
         (folder / "trained_on.json").write_text("[]")
 
     def score(self, files, spans=None):

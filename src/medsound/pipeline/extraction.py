@@ -1,5 +1,6 @@
 """The features of all clips, streamed into one file. Workers import this, so it stays light."""
 
+import zlib
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -39,8 +40,10 @@ def write_features(
             file.write(chunk.tobytes())
 
 
-def with_noise(clip: Clip, snr_db: float, rng: np.random.Generator) -> Clip:
+def with_noise(clip: Clip, snr_db: float, seed: int) -> Clip:
     """Gaussian noise over all of the clip but its zeros, `snr_db` below the recorded sound."""
+    # The clip itself picks its noise, so other recordings and their order play no part.
+    rng = np.random.default_rng([seed, zlib.crc32(clip.samples.data)])
     spread = clip.samples[clip.sound].std() * 10 ** (-snr_db / 20)
     noise = spread * rng.standard_normal(len(clip.samples), np.float32)
     return Clip(clip.samples + noise * (clip.samples != 0), clip.sound)
@@ -49,7 +52,5 @@ def with_noise(clip: Clip, snr_db: float, rng: np.random.Generator) -> Clip:
 def _extract(extractor: Extractor, noise: tuple[float, int] | None, task: Clips) -> np.ndarray:
     clips = task.read()
     if noise:
-        snr_db, seed = noise
-        rng = np.random.default_rng([seed, task.spans[0, 0]])
-        clips = [with_noise(clip, snr_db, rng) for clip in clips]
+        clips = [with_noise(clip, *noise) for clip in clips]
     return extractor(clips)
