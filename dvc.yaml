@@ -1,5 +1,6 @@
 # Stages depend on fingerprints that `scan` writes, and not on src/ or on your data themselves.
 # That lets this one file serve the checkout and an installed study, with the data anywhere.
+# Stages of your own can be added, under any other name.
 vars:
   - study_format: 2
 
@@ -58,7 +59,7 @@ stages:
   covariates:
     cmd: sh stages/run covariates
     deps: [artifacts/scan/code/covariates, artifacts/split]
-    params: [data.covariates]
+    params: [seed, data.covariates]
     outs: [artifacts/baselines/covariates]
 
   pretrain:
@@ -67,8 +68,6 @@ stages:
     params: [seed, train, compute]
     outs:
       - artifacts/pretrain
-      - artifacts/figures/losses.png
-      - artifacts/figures/reconstructions.png
       - metrics/plots/losses.csv: {cache: false}
     metrics:
       - metrics/pretrain.json: {cache: false}
@@ -76,7 +75,7 @@ stages:
   classify:
     cmd: sh stages/run classify
     deps: [artifacts/scan/code/classify, artifacts/pretrain, artifacts/split]
-    params: [seed, classify, compute]
+    params: [seed, classify]
     outs: [artifacts/classify]
 
   baseline:
@@ -110,7 +109,7 @@ stages:
     cmd: sh stages/run analyze
     deps: [artifacts/scan/code/analyze, artifacts/pretrain, artifacts/split]
     params: [seed, evaluate.resamples]
-    outs: [artifacts/analyze, artifacts/figures/tsne.png]
+    outs: [artifacts/analyze]
     metrics:
       - metrics/disentanglement.json: {cache: false}
 
@@ -137,9 +136,8 @@ stages:
       - artifacts/pretrain
       - artifacts/classify
       - artifacts/evaluate
-      - artifacts/figures/losses.png
-      - artifacts/figures/reconstructions.png
-      - artifacts/figures/tsne.png
+      - artifacts/baselines
+      - artifacts/analyze
       - metrics/filter.json
       - metrics/segment.json
       - metrics/split.json
@@ -149,7 +147,12 @@ stages:
       - metrics/subgroups.json
       - metrics/disentanglement.json
     params: [seed, data, source, filter, segment, pad, features, split, train, classify, baselines, evaluate, compute]
-    outs: [artifacts/report]
+    outs:
+      - artifacts/report
+      - artifacts/figures/losses.png
+      - artifacts/figures/reconstructions.png
+      - artifacts/figures/tsne.png
+      - metrics/findings.json: {cache: false}
 
 plots:
   - loss terms:

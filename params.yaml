@@ -94,6 +94,8 @@ baselines:
   # dacnn, svm, gmm, adaboost, random_forest, aann, profile, encoder, wav2vec2,
   # mobilenet_v2, ast, disenib, ibd_sr, ensemble
   models: []
+  # Your own: add a name to `models`, and a section such as
+  # lasso: {model: "sklearn.linear_model:LogisticRegression", features: acoustic}
   ensemble: null  # its members; null is agedr_nn and every baseline
   noise: {snr_db: 30, copies: 2}
   classical: {imbalance: weights, pca_variance: 0.99}

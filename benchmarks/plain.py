@@ -8,8 +8,8 @@ import torch
 from torch import Tensor, nn
 from torch.utils.data import DataLoader, Dataset
 
-from medsound.models.agedr.model import Agedr
-from medsound.settings import Train
+from medsound.config.schema import Train
+from medsound.estimators.agedr.model import Agedr
 
 
 class AugmentedClips(Dataset):

@@ -14,7 +14,7 @@ import numpy as np
 import yaml
 from timing import print_table, scratch_folder
 
-from medsound.catalogue import AGEDR_HEADS
+from medsound.config.catalogue import HEADS
 from medsound.files import read_json
 
 
@@ -23,7 +23,7 @@ def held_out_auc(study: Path, model: str, precision: str, seed: int) -> float:
     params = yaml.safe_load((study / "params.yaml").read_bytes())
     params["seed"], params["compute"]["precision"] = seed, precision
     (study / "params.yaml").write_text(yaml.safe_dump(params, sort_keys=False))
-    fitting = ["pretrain", "classify"] if model in AGEDR_HEADS else [f"baseline {model}"]
+    fitting = ["pretrain", "classify"] if model in HEADS else [f"baseline {model}"]
     for stage in ["scan", *fitting, "evaluate"]:
         subprocess.run(["sh", "stages/run", *stage.split()], cwd=study, check=True)
     return read_json(study / "metrics/classification.json")[model]["auc"]

@@ -17,8 +17,8 @@ from medsound.audio.cough import holds_cough
 from medsound.audio.levels import frame_levels_db
 from medsound.audio.mono import read_samples
 from medsound.audio.segment import hysteresis, silence
+from medsound.config.loading import load_params
 from medsound.corpus.layout import audio_paths, coughvid_table
-from medsound.params import load_params
 
 SETTINGS = load_params(Path(__file__).parents[1] / "params.yaml").segment
 RATE = SETTINGS.sample_rate

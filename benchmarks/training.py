@@ -22,12 +22,15 @@ import torch
 import yaml
 from timing import print_table
 
-from medsound.models.dacnn import Dacnn
-from medsound.settings import Compute, Network, Train
-from medsound.training.device import Run, choose_devices
-from medsound.training.examples import Examples
-from medsound.training.networks import fit_agedr, fit_network
-from medsound.training.tuned import side_by_side
+from medsound.config.schema import Compute, Train
+from medsound.estimators.agedr.training import fit_agedr
+from medsound.estimators.examples import Examples
+from medsound.estimators.networks.dacnn import Dacnn
+from medsound.estimators.networks.network import Network
+from medsound.estimators.run import Run
+from medsound.estimators.training.device import choose_devices, room_for_clips
+from medsound.estimators.training.tuned import side_by_side
+from medsound.process import tune_process
 
 PARAMS = yaml.safe_load((Path(__file__).parents[1] / "params.yaml").read_text())
 FITS = 6  # five folds and the final model
@@ -45,8 +48,10 @@ def fit(model: str, way: str, run: Run, epochs: int) -> float:
     attributes = rng.integers(3, size=(count, 2)).astype(np.float32)
     examples = Examples(clips.astype(np.float16), labels, 2, np.ones(count), attributes, [3, 4])
     train = replace(Train.from_dict(PARAMS["train"]), epochs=epochs, disentangle=way != "plain")
-    network = Network(**PARAMS["baselines"]["dacnn"] | {"epochs": epochs, "patience": None})
+    settings = Dacnn.Settings(**PARAMS["baselines"]["dacnn"] | {"epochs": epochs, "patience": None})
 
+    if way != "plain":
+        tune_process()
     started = time.perf_counter()
     if (model, way) == ("agedr", "plain"):
         plain.train_agedr(
@@ -57,8 +62,8 @@ def fit(model: str, way: str, run: Run, epochs: int) -> float:
     elif model == "agedr":
         fit_agedr(examples, train, run)
     else:
-        fit_network(
-            Dacnn, replace(examples, attributes=None, categories=[]), examples, network, run
+        Network(Dacnn, settings).fit(
+            replace(examples, attributes=None, categories=[]), examples, run
         )
     return count * epochs / (time.perf_counter() - started)
 
@@ -80,6 +85,7 @@ def in_processes(work: Callable[[int], float], epochs: int, workers: int) -> flo
 def ways_for(model: str, device: str, has_bf16: bool) -> dict[str, Callable[[], float]]:
     cores = os.cpu_count() or 1
     workers, run = min(cores, FITS), Run(device, has_bf16, max(1, cores // FITS))
+    run = replace(run, room=room_for_clips(device, FITS))
     epochs = WORK[model][2] * (1 if device == "cpu" else GPU_EPOCH_FACTOR)
     fewer = math.ceil(epochs / 2)
     plans = {

@@ -1,27 +1,26 @@
-"""Measure and draw what each latent block holds, on held-out recordings."""
+"""Measure what each latent block holds, on held-out recordings."""
 
+import numpy as np
+
+from medsound.config import paths
+from medsound.estimators.agedr.stored import LatentMeans, load_trained
 from medsound.files import write_json
-from medsound.pipeline import paths
-from medsound.pipeline.runner import Stage
-from medsound.pipeline.trained import load_trained
-from medsound.report.notice import save_notice
+from medsound.protocol.plan import Plan
+from medsound.runner.stage import Stage
+from medsound.tables import write_csv
 
 
 def run(stage: Stage) -> None:
-    train = load_trained()
-    if train is None:
+    if (train := load_trained()) is None:
         write_json(paths.METRICS / "disentanglement.json", {})
-        save_notice(paths.FIGURES / "tsne.png", "train.enabled is false")
         return
 
-    from medsound.pipeline.latents import Latents
-    from medsound.report.latent_plots import plot_tsne
-    from medsound.tables import write_csv
+    from medsound.evaluation.latents import Latents
 
-    latents = Latents(train)
+    latents = Latents(Plan.load(paths.SPLIT), LatentMeans(paths.PRETRAIN), train)
     marks = latents.cohort.marks
     figures = latents.measure(stage.params.evaluate.resamples, stage.params.seed)
     write_json(paths.METRICS / "disentanglement.json", {k: marks | v for k, v in figures.items()})
     points, colourings = latents.tsne()
     write_csv(paths.ANALYZE / "tsne.csv", points)
-    plot_tsne(paths.FIGURES / "tsne.png", points, colourings, marks)
+    np.savez(paths.ANALYZE / "colourings.npz", *colourings.values(), names=list(colourings))

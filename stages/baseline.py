@@ -1,29 +1,32 @@
-"""Fit one of `baselines.models`, on features of its own."""
+"""Fit one of `baselines.models`, ours or the user's own, on the features that it reads."""
 
-from functools import partial
-
-from medsound.catalogue import ENSEMBLE
+from medsound.config import paths
+from medsound.config.catalogue import ENSEMBLE
 from medsound.files import write_json
-from medsound.pipeline import paths
-from medsound.pipeline.runner import Stage
-
-QUICK_MODELS = ("svm", "gmm", "profile")
+from medsound.runner.stage import Stage
 
 
 def run(stage: Stage) -> None:
-    model, params = stage.model, stage.params
-    folder = (paths.BASELINES / model).absolute()
-    if model == ENSEMBLE:  # `evaluate` fuses the members, along with their calibration
+    params, folder = stage.params, paths.BASELINES / stage.model
+    if stage.model == ENSEMBLE:  # `evaluate` fuses the members, along with their calibration
         write_json(folder / "chosen.json", params.baselines.ensemble)
         return
 
-    from medsound.corpus.cohort import Cohort
-    from medsound.pipeline.baselines import feature_files, fit_baseline, settings_of
-    from medsound.pipeline.fits import run_fits
-    from medsound.pipeline.scores import save_scores
+    from medsound.estimators.making import Recipe
+    from medsound.protocol.plan import Plan
+    from medsound.protocol.view import ClipFeatures
+    from medsound.runner.feature_cache import cached_features
+    from medsound.runner.models import fit_model
 
-    cohort = Cohort.load(paths.SPLIT)
-    files = feature_files(model, params, folder)
-    work = partial(fit_baseline, model, settings_of(model, params), files, folder)
-    margins = run_fits(stage, cohort, work, model, folder, quick=model.startswith(QUICK_MODELS))
-    save_scores(folder, {fit.name: found for fit, found in zip(cohort.fits, margins, strict=True)})
+    recipe, noises, device = Recipe.of_baseline(stage.model, params.baselines), [], "cpu"
+    if recipe().imbalance == "noise":
+        noise = params.baselines.noise
+        noises = [(noise.snr_db, params.seed * noise.copies + copy) for copy in range(noise.copies)]
+    if params.compute.tuned_gpu:
+        from medsound.estimators.training.device import choose_devices, exact_float32
+
+        exact_float32()
+        device = choose_devices(params.compute)[0][0]
+    files = cached_features(recipe.entry.features, params, folder / "extractor", noises, device)
+    view = ClipFeatures(files, folder / "extractor")
+    fit_model(stage, Plan.load(paths.SPLIT), recipe, view, folder)

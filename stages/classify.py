@@ -1,27 +1,25 @@
 """Fit the NN and SVM heads on the frozen latent means, on all of z and on z-beta alone."""
 
-from functools import partial
-from pathlib import Path
+from dataclasses import asdict
 
-from medsound.catalogue import AGEDR_HEADS
-from medsound.pipeline import paths
-from medsound.pipeline.runner import Stage
-from medsound.pipeline.trained import load_trained
+from medsound.config import paths
+from medsound.config.catalogue import HEADS
+from medsound.estimators.agedr.stored import LatentMeans, load_trained
+from medsound.files import read_json
+from medsound.protocol.plan import Plan
+from medsound.runner.stage import Stage
 
 
 def run(stage: Stage) -> None:
-    train = load_trained()
-    if train is None:
+    if (train := load_trained()) is None:
         return
 
-    from medsound.corpus.cohort import Cohort
-    from medsound.pipeline.agedr import classify
-    from medsound.pipeline.fits import run_fits
-    from medsound.pipeline.scores import save_scores
+    from medsound.estimators.making import Recipe
+    from medsound.runner.models import fit_model
 
-    cohort = Cohort.load(paths.SPLIT)
-    work = partial(classify, Path.cwd(), train.beta_width, stage.params.classify)
-    results = run_fits(stage, cohort, work, "classify", paths.CLASSIFY, quick=True)
-    for head in AGEDR_HEADS:
-        scores = {fit.name: found[head] for fit, found in zip(cohort.fits, results, strict=True)}
-        save_scores(paths.CLASSIFY / head, scores)
+    plan, hardware = Plan.load(paths.SPLIT), read_json(paths.PRETRAIN / "hardware.json")
+    for name, entry in HEADS.items():
+        width = train.beta_width if entry.features == "beta" else None
+        view = LatentMeans(paths.PRETRAIN.absolute(), width)
+        recipe = Recipe(entry, asdict(stage.params.classify))
+        fit_model(stage, plan, recipe, view, paths.CLASSIFY / name, hardware)

@@ -1,21 +1,23 @@
-"""Fit the models that hear no audio: all covariates, the table's only, and each alone."""
+"""Fit the control that hears no audio: on all covariates, on the table's, and on each alone."""
 
-from medsound.catalogue import COVARIATES
-from medsound.corpus.cohort import Cohort
-from medsound.evaluation.covariates import file_properties, fit_covariates, read_covariates
+from medsound.config import paths
+from medsound.config.catalogue import CONTROLS, COVARIATES
+from medsound.corpus.covariates import file_properties, read_covariates
+from medsound.estimators.making import Recipe
 from medsound.files import write_json
-from medsound.pipeline import paths
-from medsound.pipeline.runner import Stage
-from medsound.pipeline.scores import save_scores
+from medsound.protocol.plan import Plan
+from medsound.protocol.view import TableColumns
+from medsound.runner.models import fit_model
+from medsound.runner.stage import Stage
 
 
 def run(stage: Stage) -> None:
-    cohort, folder = Cohort.load(paths.SPLIT), paths.BASELINES / COVARIATES
-    from_table = read_covariates(cohort, stage.params.data.covariates)
-    variables = from_table | file_properties(cohort)
-    save_scores(folder, fit_covariates(cohort, list(variables.values())))
-    if from_table:
-        save_scores(folder / "table", fit_covariates(cohort, list(from_table.values())))
+    plan, folder = Plan.load(paths.SPLIT), paths.BASELINES / COVARIATES
+    from_table = read_covariates(plan.cohort, stage.params.data.covariates)
+    variables = from_table | file_properties(plan.cohort)
     write_json(folder / "names.json", list(variables))
-    for index, variable in enumerate(variables.values()):
-        save_scores(folder / str(index), fit_covariates(cohort, [variable]))
+    views = {folder: list(variables.values()), folder / "table": list(from_table.values())}
+    views |= {folder / str(index): [one] for index, one in enumerate(variables.values())}
+    for place, columns in views.items():
+        if columns:
+            fit_model(stage, plan, Recipe(CONTROLS[COVARIATES], {}), TableColumns(columns), place)

@@ -2,26 +2,27 @@
 
 from dataclasses import asdict
 
-from medsound.catalogue import COVARIATES
-from medsound.corpus.cohort import Cohort
+from medsound.config import paths
+from medsound.config.catalogue import COVARIATES
 from medsound.evaluation.curves import calibration_curve, roc_curve
-from medsound.evaluation.study import Calibrated, Evaluation, OutOfFold
+from medsound.evaluation.scoring import Calibrated, Evaluation, OutOfFold
+from medsound.evaluation.tables import curves, final_fit_table, out_of_fold_table
 from medsound.files import read_json, write_json
-from medsound.pipeline import paths
-from medsound.pipeline.results import curves, final_fit_table, out_of_fold_table
-from medsound.pipeline.runner import Stage
-from medsound.pipeline.scores import load_scores, members_of, model_folder
+from medsound.protocol.plan import Plan
+from medsound.runner.margins import load_margins, members_of, model_folder
+from medsound.runner.stage import Stage
 from medsound.tables import write_csv
 
 
 def run(stage: Stage) -> None:
-    params, cohort = stage.params, Cohort.load(paths.SPLIT)
+    params, plan = stage.params, Plan.load(paths.SPLIT)
+    marks = plan.cohort.marks
     members = members_of(params) | {COVARIATES: [COVARIATES]}
     models = {
-        name: Calibrated(cohort, [load_scores(model_folder(m)) for m in members[name]])
+        name: Calibrated(plan, [load_margins(model_folder(m)) for m in members[name]])
         for name in members
     }
-    tested = OutOfFold(cohort, params.evaluate.resamples, params.seed)
+    tested = OutOfFold(plan, params.evaluate.resamples, params.seed)
     evaluation = Evaluation(tested, models, COVARIATES, params.data.covariates, params.evaluate)
 
     write_csv(paths.EVALUATE / "predictions.csv", out_of_fold_table(evaluation))
@@ -38,9 +39,9 @@ def run(stage: Stage) -> None:
 
     folder = model_folder(COVARIATES)
     names = read_json(folder / "names.json")
-    alone = {name: load_scores(folder / str(index)) for index, name in enumerate(names)}
-    together = load_scores(folder / "table") if params.data.covariates else None
+    alone = {name: load_margins(folder / str(index)) for index, name in enumerate(names)}
+    together = load_margins(folder / "table") if params.data.covariates else None
     write_json(paths.METRICS / "classification.json", evaluation.classification())
-    write_json(paths.METRICS / "audit.json", cohort.marks | evaluation.audit(alone, together))
-    write_json(paths.METRICS / "comparisons.json", cohort.marks | evaluation.comparisons())
-    write_json(paths.METRICS / "subgroups.json", cohort.marks | evaluation.subgroups())
+    write_json(paths.METRICS / "audit.json", marks | evaluation.audit(alone, together))
+    write_json(paths.METRICS / "comparisons.json", marks | evaluation.comparisons())
+    write_json(paths.METRICS / "subgroups.json", marks | evaluation.subgroups())

@@ -2,14 +2,14 @@
 
 import shutil
 
-from medsound.pipeline import paths
-from medsound.pipeline.runner import Stage
+from medsound.config import paths
+from medsound.runner.stage import Stage
 
 
 def run(stage: Stage) -> None:
     params = stage.params
     if params.train.enabled:
-        from medsound.pipeline.feature_cache import cached_features
+        from medsound.runner.feature_cache import cached_features
 
-        (file,) = cached_features(params.features.kind, params, paths.FEATURES)
+        (file,) = cached_features(params.features.kind, params, paths.FEATURES / "extractor")
         shutil.copyfile(file, paths.FEATURES / "features.npy")

@@ -1,17 +1,18 @@
 """Choose recordings from the table alone, and type its columns."""
 
+from medsound.config import paths
 from medsound.corpus.labels import order_classes
+from medsound.corpus.layout import data_location
 from medsound.corpus.recordings import count_by_class
 from medsound.corpus.sources import select
 from medsound.files import write_json
-from medsound.pipeline import paths
-from medsound.pipeline.runner import Stage
+from medsound.runner.stage import Stage
 from medsound.tables import write_csv
 
 
 def run(stage: Stage) -> None:
     params = stage.params
-    selection = select(paths.data_location(params), params)
+    selection = select(data_location(params), params)
     synthetic = params.data.synthetic
     study = {
         "classes": order_classes(selection.recordings["label"], params.data.positive),

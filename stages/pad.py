@@ -3,9 +3,9 @@
 import numpy as np
 
 from medsound.audio.pad import centre_crop
-from medsound.pipeline import paths
-from medsound.pipeline.clips import save_clips
-from medsound.pipeline.runner import Stage
+from medsound.config import paths
+from medsound.runner.clips import save_clips
+from medsound.runner.stage import Stage
 from medsound.tables import read_csv
 
 

@@ -1,51 +1,46 @@
 """Train AGEDR once a fold, and once more for the final model."""
 
 from functools import partial
-from pathlib import Path
 
 import pandas as pd
 
-from medsound.corpus.cohort import Cohort
-from medsound.files import read_json, write_json
-from medsound.pipeline import paths
-from medsound.pipeline.runner import Stage
-from medsound.pipeline.trained import save_trained
-from medsound.report.notice import save_notice
+from medsound.config import paths
+from medsound.estimators.agedr.stored import save_trained
+from medsound.files import write_json
+from medsound.protocol.plan import Plan
+from medsound.protocol.view import ClipFeatures
+from medsound.runner.fits import run_fits
+from medsound.runner.stage import Stage
 from medsound.tables import write_csv
 
 TERMS = ["cls", "vae", "attri", "disen", "total"]
 
 
 def run(stage: Stage) -> None:
-    settings, cohort = stage.params.train, Cohort.load(paths.SPLIT)
+    settings, plan = stage.params.train, Plan.load(paths.SPLIT)
+    marks = plan.cohort.marks
     save_trained(settings)
     if not settings.enabled:
-        write_json(paths.METRICS / "pretrain.json", {**cohort.marks, "segments_seen": 0})
+        write_json(paths.METRICS / "pretrain.json", {**marks, "segments_seen": 0})
         write_csv(paths.PLOTS / "losses.csv", pd.DataFrame(0, [0], ["epoch", *TERMS]))
-        for name in ("losses", "reconstructions"):
-            save_notice(paths.FIGURES / f"{name}.png", "train.enabled is false")
         return
 
-    from medsound.pipeline.agedr import pretrain
-    from medsound.pipeline.fits import run_fits
-    from medsound.report.training_plots import plot_losses, plot_reconstructions
+    from medsound.estimators.agedr.pretraining import pretrain
 
-    work = partial(pretrain, Path.cwd(), settings)
-    results = run_fits(stage, cohort, work, "pretrain", paths.PRETRAIN, capturable=True)
-    losses = pd.DataFrame(
-        {"fit": fit.name, "epoch": epoch, **{name: round(x, 5) for name, x in terms.items()}}
-        for fit, result in zip(cohort.fits, results, strict=True)
-        for epoch, terms in enumerate(result.history, start=1)
+    view = ClipFeatures([paths.FEATURES.absolute() / "features.npy"], paths.FEATURES / "extractor")
+    work, jobs = partial(pretrain, settings, view), stage.params.jobs
+    results, hardware = run_fits(
+        stage, plan, work, "pretrain", jobs=jobs, uses_gpu=True, capturable=True
     )
-    final = losses[losses["fit"] == cohort.fits[-1].name]
-    write_csv(paths.PLOTS / "losses.csv", final.assign(**cohort.marks))
-    plot_losses(paths.FIGURES / "losses.png", losses, cohort.marks)
-    assert results[-1].pictures
-    plot_reconstructions(paths.FIGURES / "reconstructions.png", *results[-1].pictures, cohort.marks)
-    metrics = {
-        **cohort.marks,
-        **read_json(paths.PRETRAIN / "hardware.json"),
-        **{f"loss_{name}": round(value, 5) for name, value in results[-1].history[-1].items()},
-        "segments_seen": sum(result.clips_drawn for result in results),
-    }
-    write_json(paths.METRICS / "pretrain.json", metrics)
+    rows = []
+    for fit, result in zip(plan.fits, results, strict=True):
+        result.save(paths.PRETRAIN / fit.name, settings.beta_width)
+        rows += [{"fit": fit.name, "epoch": n + 1, **t} for n, t in enumerate(result.history)]
+    write_csv(paths.LOSSES, losses := pd.DataFrame(rows).round(5))
+    write_csv(paths.PLOTS / "losses.csv", losses[losses["fit"] == fit.name].assign(**marks))
+    write_json(paths.PRETRAIN / "hardware.json", hardware)
+    last = {f"loss_{name}": round(value, 5) for name, value in results[-1].history[-1].items()}
+    seen = sum(result.clips_drawn for result in results)
+    write_json(
+        paths.METRICS / "pretrain.json", {**marks, **hardware, **last, "segments_seen": seen}
+    )

@@ -1,41 +1,31 @@
-"""Put the whole study on one page."""
+"""Draw every figure, and put the whole study on one page."""
 
-import pandas as pd
+import subprocess
 
-from medsound.corpus.cohort import Cohort
-from medsound.files import read_json, write_text
-from medsound.pipeline import paths
-from medsound.pipeline.reporting import baseline_is_committed, sample_waveforms, scored_swaps
-from medsound.pipeline.runner import Stage
-from medsound.pipeline.scores import hardware_of, members_of
+from medsound.config import paths
+from medsound.files import read_json, write_json, write_text
+from medsound.protocol.plan import Plan
+from medsound.report.figures import draw_figures
 from medsound.report.findings import caveats, findings
-from medsound.report.page import ordered_models, render
-from medsound.report.result_plots import plot_curves, plot_segmentations
-from medsound.report.training_plots import plot_swaps
+from medsound.report.page import render
+from medsound.runner.stage import Stage
 
 
 def run(stage: Stage) -> None:
-    params, cohort = stage.params, Cohort.load(paths.SPLIT)
+    params, plan = stage.params, Plan.load(paths.SPLIT)
     metrics = {path.stem: read_json(path) for path in stage.deps if path.suffix == ".json"}
-    figures = {path.stem: path for path in stage.deps if path.suffix == ".png"}
-    figures |= {name: paths.REPORT / f"{name}.png" for name in ("curves", "segmentations")}
+    found = dict(caveats(plan.cohort.marks, plan.cohort.has_subjects))
+    found |= dict(findings(metrics, params.evaluate.primary, params.data.covariates))
+    stored = {name: finding._asdict() for name, finding in found.items()}
+    write_json(paths.METRICS / "findings.json", {**plan.cohort.marks, "findings": stored})
 
-    roc, calibration = (
-        pd.read_csv(paths.EVALUATE / f"{name}.csv") for name in ("roc", "calibration")
-    )
-    models = ordered_models(metrics["classification"], params.evaluate.primary)
-    plot_curves(figures["curves"], roc, calibration, models, cohort.marks)
-    plot_segmentations(figures["segmentations"], sample_waveforms(params, cohort), cohort.marks)
-    if swaps := scored_swaps(cohort):
-        figures["swaps"] = paths.REPORT / "swaps.png"
-        plot_swaps(figures["swaps"], swaps, cohort.marks)
-    used = [hardware_of(members).values() for members in members_of(params).values()]
-    hardware = sorted({"{device} in {precision}".format(**one) for some in used for one in some})
-    write_text(paths.REPORT / "index.html", render(params, cohort, metrics, figures, hardware))
+    figures = draw_figures(params, plan, metrics["classification"])
+    write_text(paths.REPORT / "index.html", render(params, plan, metrics, found, figures))
 
-    results = findings(metrics, params.evaluate.primary, params.data.covariates)
-    for finding in (*caveats(cohort.marks, cohort.has_subjects), *results):
+    for finding in found.values():
         print(f"- {finding.headline} {finding.detail}")
     print(f"The report is {paths.REPORT / 'index.html'}")
-    if not baseline_is_committed():
+    # `dvc metrics diff` has nothing to compare with until the metrics are in git.
+    committed = ["git", "cat-file", "-e", "HEAD:./metrics/classification.json"]
+    if subprocess.run(committed, capture_output=True, check=False).returncode:
         print('To compare later runs with this one: git add -A && git commit -m "Baseline"')

@@ -2,20 +2,20 @@
 
 from collections import Counter
 
-from medsound.corpus.layout import audio_paths
+from medsound.config import paths
+from medsound.corpus.layout import audio_paths, data_location
 from medsound.corpus.recordings import count_by_class
 from medsound.corpus.stretches import spans
 from medsound.files import write_json
-from medsound.pipeline import paths
-from medsound.pipeline.runner import Stage
-from medsound.pipeline.segments import read_all, write_segments
+from medsound.runner.segments import read_all, write_segments
+from medsound.runner.stage import Stage
 from medsound.tables import read_csv
 
 
 def run(stage: Stage) -> None:
     params = stage.params
     recordings = read_csv(paths.FILTER / "recordings.csv")
-    files = audio_paths(paths.data_location(params), params.data.source, recordings["file"])
+    files = audio_paths(data_location(params), params.data.source, recordings["file"])
     decoded = read_all(files, spans(recordings), params.segment, params.jobs)
     quality = write_segments(recordings["recording"], decoded)
 

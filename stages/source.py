@@ -1,8 +1,9 @@
 """Generate the demo's recordings. Other studies bring their own."""
 
+from medsound.config import paths
+from medsound.corpus.layout import data_location
 from medsound.files import write_json
-from medsound.pipeline import paths
-from medsound.pipeline.runner import Stage
+from medsound.runner.stage import Stage
 
 
 def run(stage: Stage) -> None:
@@ -11,5 +12,5 @@ def run(stage: Stage) -> None:
     if synthetic:
         from medsound.corpus.demo import generate
 
-        generate(paths.data_location(params), params.source.demo_recordings, params.jobs)
+        generate(data_location(params), params.source.demo_recordings, params.jobs)
     write_json(paths.SOURCE / "source.json", {"source": params.data.source, "synthetic": synthetic})

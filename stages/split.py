@@ -2,12 +2,12 @@
 
 import pandas as pd
 
+from medsound.config import paths
 from medsound.corpus.cohort import Cohort, count_reasons
-from medsound.corpus.enrol import enrol
 from medsound.corpus.recordings import count_by_class
 from medsound.files import read_json, write_json
-from medsound.pipeline import paths
-from medsound.pipeline.runner import Stage
+from medsound.protocol.enrolment import enrol
+from medsound.runner.stage import Stage
 from medsound.tables import read_csv, write_csv
 
 

@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import re
 import subprocess
 import sys
 from dataclasses import replace
@@ -13,11 +14,12 @@ import numpy as np
 import pandas as pd
 import yaml
 
+from medsound.config import paths
+from medsound.config.editing import parse_override
+from medsound.config.loading import load_params
 from medsound.corpus.synthesis import synthesise
-from medsound.params import load_params
-from medsound.pipeline import paths
-from medsound.pipeline.runner import run_stage
-from medsound.pipeline.scaffold import create_study
+from medsound.runner.running import run_stage
+from medsound.scaffold import create_study
 
 ROOT = Path(__file__).parents[1]
 BIN = Path(sys.executable).parent
@@ -29,6 +31,7 @@ QUICK = [
     "classify.nn_steps=20",
     "evaluate.resamples=100",
 ]
+SVM_ONLY = ["train.enabled=false", "baselines.models=[svm]", "evaluate.primary=svm"]
 STAGES = [
     *("scan", "source", "filter", "segment", "pad", "features", "split", "covariates"),
     *("pretrain", "classify", "baseline", "evaluate", "analyze", "export", "report"),
@@ -80,8 +83,13 @@ def write_corpus(folder, count, first_seed=0):
     return table
 
 
+def init(folder, preset, data, *overrides):
+    """`medsound init` in this process. Returns what it would print."""
+    return create_study(folder, preset, data, dict(map(parse_override, overrides)))
+
+
 def new_study(folder, preset, data, *overrides):
-    create_study(folder, preset, data, [*QUICK, *overrides])
+    init(folder, preset, data, *QUICK, *overrides)
     return folder
 
 
@@ -110,6 +118,11 @@ def metrics(study, name):
 
 def artifact(study, name):
     return pd.read_csv(study / "artifacts" / name, dtype={"subject": str, "fold": str})
+
+
+def stages_run(done):
+    """The stages that a DVC command ran, but for `scan`, which always runs."""
+    return set(re.findall(r"Running stage '(.+)'", done.stdout)) - {"scan"}
 
 
 def command(*arguments, cwd=None, check=True, **environment):

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import openpyxl
 
+from medsound.config.schema import Columns, Data
 from medsound.corpus import table
 from medsound.corpus.columns import read_variable
-from medsound.settings import Columns, Data
 
 AGES = [20 + 3 * (n // 2) for n in range(24)]
 SEXES = ["MF"[n // 4 % 2] for n in range(24)]

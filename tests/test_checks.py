@@ -2,13 +2,13 @@
 
 import json
 
+import helpers
 import pytest
 from helpers import command, metrics, run_stages, set_param
 from sheets import AGES, plain_rows, text_of, twice, workbook
 
-from medsound import catalogue
+from medsound.config import catalogue
 from medsound.errors import UserError
-from medsound.pipeline.scaffold import create_study
 
 
 def init(folder, rows, *overrides):
@@ -16,7 +16,7 @@ def init(folder, rows, *overrides):
     for n in range(60):
         (folder / f"clips/r{n:03d}.wav").touch()
     (folder / "t.csv").write_bytes(rows if isinstance(rows, bytes) else text_of(rows).encode())
-    return create_study(folder / "study", "cough", folder / "t.csv", list(overrides))
+    return helpers.init(folder / "study", "cough", folder / "t.csv", *overrides)
 
 
 @pytest.mark.parametrize(
@@ -56,7 +56,7 @@ def test_a_refusal_has_exit_status_1(tmp_path):
 def test_init_stops_at_a_missing_extra_without_a_table(tmp_path, monkeypatch):
     monkeypatch.setitem(catalogue.EXTRAS, "voice", "a_package_that_is_absent")
     with pytest.raises(UserError, match="voice"):
-        create_study(tmp_path / "study", "demo", None, ["baselines.models=[svm_noise]"])
+        helpers.init(tmp_path / "study", "demo", None, "baselines.models=[svm_noise]")
 
 
 def test_init_says_what_it_understood(tmp_path):

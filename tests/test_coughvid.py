@@ -10,10 +10,10 @@ from helpers import DEFAULTS, artifact, metrics, new_study, run_stages, set_para
 from sheets import data_of
 
 from medsound.audio.recording import read_recording
+from medsound.config.schema import Filter
 from medsound.corpus import coughvid, demo
 from medsound.corpus.archive import fetch
 from medsound.errors import UserError
-from medsound.settings import Filter
 
 PAPER = Filter(0.8, "good")
 TABLE = """\

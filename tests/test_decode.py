@@ -3,8 +3,9 @@ import pytest
 from helpers import DEFAULTS, changed, cough, encode
 
 from medsound.audio import decode as decoding
-from medsound.audio.decode import decode, resample, to_mono
+from medsound.audio.decode import decode, to_mono
 from medsound.audio.recording import read_recording
+from medsound.audio.resampling import resample
 
 
 def tone(rate, hz=440, seconds=1.0):

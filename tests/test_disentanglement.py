@@ -3,12 +3,13 @@ import pandas as pd
 import pytest
 from torch import nn
 
-from medsound.corpus.cohort import Cohort, Fit
+from medsound.corpus.cohort import Cohort
 from medsound.corpus.variable import Variable
+from medsound.estimators.agedr.erasure import fit_erasure
+from medsound.estimators.training.device import infer
 from medsound.evaluation.disentanglement import measure
-from medsound.evaluation.study import OutOfFold
-from medsound.models.agedr.erasure import fit_erasure
-from medsound.training.device import infer
+from medsound.evaluation.scoring import OutOfFold
+from medsound.protocol.plan import Fit, Plan
 
 COUNT = 1200
 BLOCKS = {"beta": slice(0, 4), "sex": slice(4, 6), "age": slice(6, 8)}
@@ -35,10 +36,11 @@ def figures(*latents):
     names = np.arange(COUNT).astype(str)
     units = pd.DataFrame({"recording": names, "subject": names, "label": LABELS.astype(str)})
     fits = [
-        Fit(str(i), "", False, HALVES[1 - i], HALVES[0][:0], HALVES[i]) for i in range(len(latents))
+        Fit(str(i), "fold", "", HALVES[1 - i], HALVES[0][:0], HALVES[i])
+        for i in range(len(latents))
     ]
-    cohort = Cohort(units, units, ["0", "1"], np.arange(COUNT), fits, True, True)
-    return measure(OutOfFold(cohort, 100, 0), list(latents), BLOCKS, ATTRIBUTES)
+    cohort = Cohort(units, units, ["0", "1"], np.arange(COUNT), True, True)
+    return measure(OutOfFold(Plan(cohort, fits), 100, 0), list(latents), BLOCKS, ATTRIBUTES)
 
 
 def test_a_disentangled_space_is_seen_as_one_even_when_folds_differ():

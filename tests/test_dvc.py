@@ -7,17 +7,13 @@ import shutil
 
 import pandas as pd
 import pytest
-from helpers import QUICK, ROOT, artifact, command, cough, encode, metrics, write_corpus
+from helpers import QUICK, ROOT, artifact, command, cough, encode, metrics, stages_run, write_corpus
 
 AFTER_PRETRAIN = {"pretrain", "classify", "evaluate", "analyze", "export", "report"}
 
 
 def dvc(study, *arguments, **options):
     return command("dvc", *arguments, cwd=study, **options)
-
-
-def stages_run(done):
-    return set(re.findall(r"Running stage '(.+)'", done.stdout)) - {"scan"}
 
 
 def commit(study):
@@ -104,6 +100,45 @@ def test_an_experiment_in_the_checkout_runs_its_own_snapshot_of_the_code(tmp_pat
     (mine,) = (ref for ref in refs.split() if ref.endswith("/mine"))
     found = json.loads(command("git", "show", f"{mine}:metrics/filter.json", cwd=tmp_path).stdout)
     assert found["edited_code"] == {"COVID-19": 4, "healthy": 6}
+
+
+@pytest.fixture
+def edited(tmp_path):
+    """A copy of the package to edit, and the environment in which a study runs it."""
+    for name in ("src", "stages"):
+        shutil.copytree(ROOT / name, tmp_path / name, ignore=shutil.ignore_patterns("__pycache__"))
+
+    def edit(file, old, new):
+        path = tmp_path / "src/medsound" / file
+        text = path.read_text() if old else ""
+        assert old in text
+        path.write_text(text.replace(old, new, 1))
+        return {"PYTHONPATH": str(tmp_path / "src")}
+
+    return edit
+
+
+def test_a_change_to_the_reports_code_reruns_the_report_alone(own, edited):
+    environment = edited("report/canvas.py", "#0072b2", "#0072b3")
+    assert stages_run(dvc(own, "repro", **environment)) == {"report"}
+
+
+def test_a_new_version_of_a_library_reruns_the_stages_that_use_it(own, tmp_path):
+    (newer := tmp_path / "site/av-99.0.dist-info").mkdir(parents=True)
+    (newer / "METADATA").write_text("Metadata-Version: 2.1\nName: av\nVersion: 99.0\n")
+    # They give the same files as before, so no later stage has to run.
+    ran = stages_run(dvc(own, "repro", PYTHONPATH=str(newer.parent)))
+    assert ran == {"source", "segment", "report"}
+
+
+def test_a_baseline_is_one_file_and_one_line(own, edited):
+    code = "from sklearn.naive_bayes import GaussianNB\n\ndef bayes():\n    return GaussianNB()\n"
+    edited("estimators/classical/bayes.py", "", code)
+    line = """    "bayes": Entry(f"{_CLASSICAL}.bayes:bayes", "logmel"),\n"""
+    environment = edited("config/catalogue.py", "BASELINES = {\n", "BASELINES = {\n" + line)
+    done = dvc(own, "exp", "run", "-S", "baselines.models=[bayes]", **environment)
+    assert stages_run(done) == {"baseline@bayes", "evaluate", "export", "report"}
+    assert (own / "artifacts/export/bayes/bayes.onnx").exists()
 
 
 def test_adding_a_baseline_reruns_no_other_model(own):

@@ -13,8 +13,8 @@ from medsound.evaluation.curves import roc_curve
 from medsound.evaluation.disentanglement import matched_accuracy
 from medsound.evaluation.matching import match
 from medsound.evaluation.metrics import Predictions, Truth
-from medsound.evaluation.ranking import rank_correlation
 from medsound.evaluation.subgroups import by_subgroup, groups_of
+from medsound.protocol.ranking import rank_correlation
 
 
 def sample(count=200, classes=2, seed=0):
@@ -127,7 +127,7 @@ def test_matched_auc_equals_a_count_over_pairs():
     units = pd.DataFrame({"subject": range(120), "sex": sexes, "age": ages}).astype(str)
     truth, scores = truth_of(labels, fits), predictions.probabilities[:, 1]
     kinds = {"sex": "category", "age": "number"}
-    cohort = Cohort(units, units, ["0", "1"], np.arange(120), [], True, True, kinds)
+    cohort = Cohort(units, units, ["0", "1"], np.arange(120), True, True, kinds)
     matching = match(cohort, np.arange(120), truth, [], changed("evaluate"))
     pairs = [
         (i, j)

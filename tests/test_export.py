@@ -99,10 +99,10 @@ def edit_card(copy, **values):
 @pytest.mark.parametrize(
     ("damage", "message"),
     [
-        (lambda copy: next(copy.rglob("*.safetensors")).write_bytes(b"x"), "has changed"),
-        (lambda copy: next(copy.rglob("*.npy")).unlink(), "damaged or incomplete"),
+        (lambda copy: next(copy.rglob("*.onnx")).write_bytes(b"x"), "has changed"),
+        (lambda copy: next(copy.rglob("*.onnx")).unlink(), "damaged or incomplete"),
         (lambda copy: edit_card(copy, classes=["a", "b"]), "has changed"),
-        (lambda copy: edit_card(copy, format=3), "Upgrade medsound"),
+        (lambda copy: edit_card(copy, format=3), "Install a later medsound"),
         (lambda copy: (copy / "model.json").write_text("{"), "damaged"),
         (lambda copy: (copy / "model.json").unlink(), "not an exported model"),
     ],

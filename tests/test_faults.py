@@ -16,10 +16,10 @@ from distributed import Client, LocalCluster
 from helpers import BIN, DEFAULTS, command, metrics, new_study, run_stages, set_param
 
 from medsound.errors import UserError
-from medsound.pipeline import agedr, fits, paths
-from medsound.pipeline.code import code_digest
-from medsound.pipeline.runner import run_stage
-from medsound.training import loop
+from medsound.estimators.agedr import pretraining
+from medsound.estimators.training import device, loop
+from medsound.runner import fits
+from medsound.runner.running import run_stage
 
 
 @pytest.fixture
@@ -102,13 +102,13 @@ def test_params_edited_in_a_stage_fail_it_and_its_checkpoints_serve_no_others(
     unfinished, study, monkeypatch
 ):
     set_param(run_stages(unfinished, last="split"), "train.w4", 0.5)
-    original = agedr.fit_agedr
+    original = pretraining.fit_agedr
 
     def editing(*arguments):
         set_param(unfinished, "train.w4", 0.01)
         return original(*arguments)
 
-    monkeypatch.setattr(agedr, "fit_agedr", editing)
+    monkeypatch.setattr(pretraining, "fit_agedr", editing)
     with pytest.raises(UserError, match="train changed while pretrain ran"):
         run_stages(unfinished, "pretrain", "pretrain")
     assert len(checkpoints(unfinished)) == 3
@@ -128,23 +128,6 @@ def test_the_users_files_are_never_written_to(study, corpus):
     files = [file for file in corpus.parent.rglob("*") if file.is_file()]
     assert len(files) == 49
     assert max(file.stat().st_ctime_ns for file in files) <= corpus.stat().st_ctime_ns
-
-
-def test_a_stage_depends_on_the_code_that_it_imports_and_on_the_release(tmp_path):
-    for name in ("src", "stages"):
-        shutil.copytree(paths.template() / name, tmp_path / name)
-    show = "from medsound.pipeline.code import code_digest as digest;"
-    show += "print(digest('segment', []), digest('pretrain', []))"
-
-    def changes(file):
-        with (tmp_path / "src/medsound" / file).open("a") as source:
-            source.write("# edited\n")
-        found = command(sys.executable, "-c", show, PYTHONPATH=str(tmp_path / "src")).stdout.split()
-        return [found[0] != code_digest("segment", []), found[1] != code_digest("pretrain", [])]
-
-    assert changes("report/page.html") == [False, False]
-    assert changes("models/agedr/losses.py") == [False, True]
-    assert changes("__init__.py") == [True, True]
 
 
 def test_a_cluster_that_loses_a_worker_gives_the_same_results(unfinished, study):
@@ -178,9 +161,9 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_results(unfinished, study)
 
 @pytest.mark.skipif(torch.cuda.is_available(), reason="the fixture would be trained on the GPU")
 def test_fits_dealt_over_two_devices_give_the_same_results(unfinished, study, monkeypatch):
-    _, bf16 = fits.choose_devices(DEFAULTS.compute)
+    _, bf16 = device.choose_devices(DEFAULTS.compute)
     threads, graphed = fits.threads_for(3), []
-    monkeypatch.setattr(fits, "choose_devices", lambda _: (["cpu", "cpu"], bf16))
+    monkeypatch.setattr(device, "choose_devices", lambda _: (["cpu", "cpu"], bf16))
     monkeypatch.setattr(fits, "threads_for", lambda _: threads)
     monkeypatch.setattr(loop, "GraphedStep", lambda step, _: graphed.append(step) or step)
     set_param(unfinished, "compute.tuned_gpu", True)

@@ -6,8 +6,8 @@ import pytest
 import scipy.signal
 from helpers import DEFAULTS, cough
 
-from medsound.audio.decode import resample
 from medsound.audio.pad import Clip, pad
+from medsound.audio.resampling import resample
 from medsound.features import acoustic, profile
 from medsound.features.extractor import make_extractor
 from medsound.features.lpc import cepstra, line_spectral_pairs, lpc

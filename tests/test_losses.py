@@ -8,11 +8,12 @@ from sklearn.metrics.pairwise import rbf_kernel
 from torch import nn
 from torch.distributions import Normal, kl_divergence
 
-from medsound.models.agedr import losses
-from medsound.models.agedr.layers import Downsample, ToImage, Upsample
-from medsound.models.agedr.model import Agedr
-from medsound.models.agedr.network import ConvDecoder, ConvEncoder, Gaussian
-from medsound.settings import Attribute
+from medsound.config.schema import Attribute
+from medsound.estimators.agedr import losses
+from medsound.estimators.agedr.model import Agedr
+from medsound.estimators.networks.autoencoder import ConvDecoder, ConvEncoder
+from medsound.estimators.networks.gaussian import Gaussian
+from medsound.estimators.networks.layers import Downsample, ToImage, Upsample
 
 
 @pytest.fixture(autouse=True)

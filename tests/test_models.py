@@ -1,16 +1,16 @@
 """Every registered model, through the pipeline: it leaks nothing, and its export scores alike."""
 
 import shutil
-from dataclasses import replace
 
 import numpy as np
+import onnx
 import pandas as pd
 import pytest
 import torch
 import transformers
 from helpers import (
+    SVM_ONLY,
     artifact,
-    changed,
     command,
     cough,
     encode,
@@ -23,10 +23,12 @@ from helpers import (
 
 from medsound import load_model
 from medsound.audio.pad import Clip
-from medsound.catalogue import AGEDR_HEADS, BASELINES
+from medsound.audio.resampling import resample
+from medsound.config.catalogue import BASELINES, HEADS
 from medsound.errors import UserError
-from medsound.features.extractor import load_extractor, make_extractor
-from medsound.models import stock
+from medsound.estimators.networks import stock
+from medsound.features.extractor import make_extractor
+from medsound.graphs.building import run
 
 MODELS = [*BASELINES, "svm_noise", "ensemble"]
 NETWORKS = ["dacnn", "mobilenet_v2", "ast", "disenib", "ibd_sr"]
@@ -43,15 +45,20 @@ def encoders(tmp_path_factory):
         folder / "whisper"
     )
     transformers.WhisperFeatureExtractor().save_pretrained(folder / "whisper")
-    config = transformers.Wav2Vec2Config(
-        hidden_size=16,
-        num_hidden_layers=2,
-        num_attention_heads=2,
-        intermediate_size=16,
-        conv_dim=[8] * 7,
-    )
-    transformers.Wav2Vec2Model(config).save_pretrained(folder / "wav2vec2")
-    transformers.Wav2Vec2FeatureExtractor().save_pretrained(folder / "wav2vec2")
+    small = {
+        "hidden_size": 16,
+        "num_hidden_layers": 2,
+        "num_attention_heads": 2,
+        "intermediate_size": 16,
+    }
+    kinds = {"wav2vec2": {}, "stable": {"do_stable_layer_norm": True, "feat_extract_norm": "layer"}}
+    for name, kind in kinds.items():
+        config = transformers.Wav2Vec2Config(**small, **kind, conv_dim=[8] * 7)
+        transformers.Wav2Vec2Model(config).save_pretrained(folder / name)
+        transformers.Wav2Vec2FeatureExtractor().save_pretrained(folder / name)
+    size = {"max_length": 128, "num_mel_bins": 64}
+    transformers.ASTModel(transformers.ASTConfig(**small, **size)).save_pretrained(folder / "ast")
+    transformers.ASTFeatureExtractor(**size).save_pretrained(folder / "ast")
     return folder
 
 
@@ -100,7 +107,7 @@ def test_the_test_subjects_labels_attributes_and_audio_change_no_other_score(
     run_stages(other, last="evaluate")
 
     before, after = (artifact(study, "evaluate/predictions.csv") for study in (everything, other))
-    assert set(before["model"]) == {*AGEDR_HEADS, *MODELS, "covariates"}
+    assert set(before["model"]) == {*HEADS, *MODELS, "covariates"}
     pairs = before.merge(after, on=["model", "subject"])
     assert (pairs["label_x"] != pairs["label_y"]).all()
     same_audio = pairs[pairs["recording_x"] == pairs["recording_y"]]
@@ -110,13 +117,29 @@ def test_the_test_subjects_labels_attributes_and_audio_change_no_other_score(
     assert same_audio["prediction_y"].tolist() == same_audio["prediction_x"].tolist()
 
 
-@pytest.mark.parametrize("name", [*AGEDR_HEADS, *MODELS])
+@pytest.mark.parametrize("name", [*HEADS, *MODELS])
 def test_the_export_scores_as_the_final_model_did(everything, name):
     expected = artifact(everything, "evaluate/final_fit.csv").query("model == @name")[:5]
     folder = everything / "artifacts/export" / name
     found = load_model(folder).predict(expected["recording"])
     assert found["score"].tolist() == pytest.approx(expected["score"].tolist(), abs=2e-4)
-    assert {file.suffix for file in folder.rglob("*.*")} <= {".json", ".safetensors", ".npy"}
+    assert {file.suffix for file in folder.rglob("*.*")} <= {".json", ".onnx", ".npy"}
+    for file in folder.glob("*.onnx"):
+        onnx.checker.check_model(file)
+
+
+def test_using_a_model_needs_neither_torch_nor_transformers_nor_dvc(everything, corpus, tmp_path):
+    for name in ("torch", "transformers", "dvc", "sklearn", "librosa", "onnx"):
+        (tmp_path / f"{name}.py").write_text("raise SystemExit('imported')")
+    file, export = corpus.parent / "audio/40.wav", everything / "artifacts/export"
+    calls = [
+        ("predict", "ensemble", file),
+        ("embed", "agedr_nn", file),
+        ("validate", "svm", corpus),
+    ]
+    for verb, model, given in calls:
+        done = command("medsound", verb, "--model", export / model, given, PYTHONPATH=str(tmp_path))
+        assert len(done.stdout.splitlines()) == 2
 
 
 def test_random_labels_stay_at_chance_by_subject_and_are_inflated_by_segment(tmp_path):
@@ -164,7 +187,7 @@ def test_each_group_gets_a_model_that_says_whom_it_is_for(tmp_path, corpus):
     rows = pd.read_csv(corpus).assign(ward=[long_name] * 28 + ["east"] * 20)
     rows["path"] = [corpus.parent / path for path in rows["path"]]
     rows.to_csv(tmp_path / "t.csv", index=False)
-    overrides = ["train.enabled=false", "baselines.models=[svm]", "evaluate.primary=svm"]
+    overrides = SVM_ONLY
     study = new_study(
         tmp_path / "s", "cough", tmp_path / "t.csv", "split.separate_by=ward", *overrides
     )
@@ -194,7 +217,7 @@ def test_three_classes_without_agedr(tmp_path, corpus):
     rows.assign(path=[corpus.parent / path for path in rows["path"]]).to_excel(
         tmp_path / "t.xlsx", index=False
     )
-    overrides = ["train.enabled=false", "baselines.models=[svm]", "evaluate.primary=svm"]
+    overrides = SVM_ONLY
     overrides.append("data.positive=COVID-19")
     study = run_stages(new_study(tmp_path / "study", "cough", tmp_path / "t.xlsx", *overrides))
     assert list(metrics(study, "classification")) == ["svm", "covariates"]
@@ -204,14 +227,16 @@ def test_three_classes_without_agedr(tmp_path, corpus):
     assert (scores.shape[1], scores.sum(axis=1).tolist()) == (3, pytest.approx([1] * 96))
 
 
-@pytest.mark.parametrize("name", ["whisper", "wav2vec2"])
-def test_an_encoder_is_saved_whole_and_ignores_its_batch(tmp_path, encoders, name):
-    clips = [Clip(cough(seed)[:48000], slice(None)) for seed in range(3)]
-    extractor = make_extractor("encoder", 48000, {"name": str(encoders / name), "layers": 1})
-    extractor.save(tmp_path)
-    features = extractor(clips)
+@pytest.mark.parametrize("rate", [8000, 16000, 22050, 50000])
+@pytest.mark.parametrize("name", ["whisper", "wav2vec2", "stable", "ast"])
+def test_an_encoders_graph_gives_its_features_from_samples(encoders, name, rate):
+    sounds = [resample(cough(seed), 48000, rate)[rate // 4 :][: rate - 7] for seed in range(3)]
+    extractor = make_extractor("encoder", rate, {"name": str(encoders / name), "layers": 1})
+    features = extractor([Clip(sound, slice(None)) for sound in sounds])
     assert features.shape == (3, 2 * 2 * 16)
-    assert load_extractor(tmp_path)(clips[:1]) == pytest.approx(features[:1], abs=1e-4)
+    assert run(extractor.graph(rate - 7), np.array(sounds[:1])) == pytest.approx(
+        features[:1], abs=1e-3
+    )
 
 
 def test_stock_networks_take_pretrained_weights_from_a_folder(tmp_path):
@@ -223,7 +248,7 @@ def test_stock_networks_take_pretrained_weights_from_a_folder(tmp_path):
     }
     for kind, source in sources.items():
         source.save_pretrained(tmp_path / kind.__name__)
-        settings = replace(changed("baselines").ast, pretrained=str(tmp_path / kind.__name__))
+        settings = stock.StockSettings(pretrained=str(tmp_path / kind.__name__))
         network = kind.create([128, 64], 2, settings, 0)
         assert network(torch.randn(3, 128, 64)).shape == (3, 2)
         ours, theirs = (

@@ -7,8 +7,9 @@ from helpers import cough, encode
 
 from medsound.audio import decode as decoding
 from medsound.audio import mono
-from medsound.audio.decode import decode, resample, to_mono
+from medsound.audio.decode import decode, to_mono
 from medsound.audio.mono import read_mono, read_samples
+from medsound.audio.resampling import resample
 from medsound.errors import UnusableAudio
 
 RATE = 48000

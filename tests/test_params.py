@@ -2,15 +2,14 @@ import re
 
 import pytest
 import yaml
-from helpers import ROOT, new_study
+from helpers import ROOT, init, new_study
 
-from medsound import catalogue
+from medsound.config import catalogue
+from medsound.config.loading import load_params, parse_params
+from medsound.config.presetting import PRESETS
 from medsound.errors import UserError
-from medsound.params import load_params, parse_params
-from medsound.pipeline.declarations import only
-from medsound.pipeline.presetting import PRESETS
-from medsound.pipeline.scaffold import create_study
-from medsound.pipeline.scanning import check_extras
+from medsound.runner.declared import only
+from medsound.runner.scanning import check_extras
 
 TEXT = (ROOT / "params.yaml").read_text()
 
@@ -33,6 +32,9 @@ TEXT = (ROOT / "params.yaml").read_text()
         ("models: []", "models: [ensemble]", "two or more"),
         ("primary: agedr_nn", "primary: svm", "evaluate.primary: expected one of"),
         ("source: demo", "source: table", "data.path: expected"),
+        ("bands: 128", "bands: 40", "need 54 or more bands and frames, but the log-mel is 40 x 64"),
+        ("  dacnn: {", "  dacn: {", "baselines.dacn: unknown param"),
+        ("seed: 0", "seed: 0\nsead: 1", "sead: unknown param. Did you mean 'seed'"),
         ("seed: 0", "seed: [", "not valid YAML"),
     ],
 )
@@ -55,6 +57,8 @@ def test_a_stage_cannot_read_a_param_that_it_does_not_declare():
     assert (params.seed, params.train.enabled) == (0, True)
     with pytest.raises(AttributeError):
         _ = params.train.w4
+    with pytest.raises(AttributeError):  # This one has a default.
+        _ = only(parse_params(TEXT), ["compute.device"]).compute.tuned_gpu
 
 
 @pytest.mark.parametrize("preset", [path.stem for path in PRESETS.glob("*.yaml")])
@@ -66,7 +70,7 @@ def test_every_preset_gives_valid_params(tmp_path, corpus, preset):
 
 
 def test_init_leaves_out_what_the_table_lacks(tmp_path, corpus):
-    notes = "\n".join(create_study(tmp_path, "cough", corpus, []))
+    notes = "\n".join(init(tmp_path, "cough", corpus))
     params = load_params(tmp_path / "params.yaml")
     assert (params.data.covariates, list(params.train.attributes)) == (
         ["age", "sex"],
@@ -89,14 +93,14 @@ def test_init_leaves_out_what_the_table_lacks(tmp_path, corpus):
 )
 def test_a_refused_init_writes_nothing(tmp_path, preset, overrides, message):
     with pytest.raises(UserError, match=message):
-        create_study(tmp_path / "study", preset, None, overrides)
+        init(tmp_path / "study", preset, None, *overrides)
     assert not (tmp_path / "study").exists()
 
 
 def test_init_overwrites_nothing(tmp_path):
     (tmp_path / "params.yaml").write_text("mine")
     with pytest.raises(UserError, match="already has"):
-        create_study(tmp_path, "demo", None, [])
+        init(tmp_path, "demo", None)
     assert (tmp_path / "params.yaml").read_text() == "mine"
 
 
@@ -104,6 +108,13 @@ def test_a_missing_extra_gives_the_install_command(monkeypatch):
     monkeypatch.setitem(catalogue.EXTRAS, "voice", "a_package_that_is_absent")
     with pytest.raises(UserError, match=r'pip install "\.\[voice\]"'):
         check_extras(parse_params(TEXT.replace("models: []", "models: [svm_noise]")))
+
+
+def test_both_missing_extras_are_named_at_once(monkeypatch):
+    for extra in ("voice", "pretrained"):
+        monkeypatch.setitem(catalogue.EXTRAS, extra, "a_package_that_is_absent")
+    with pytest.raises(UserError, match=r'pip install "\.\[voice,pretrained\]"'):
+        check_extras(parse_params(TEXT.replace("models: []", "models: [svm, encoder]")))
 
 
 def test_every_param_is_documented():

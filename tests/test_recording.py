@@ -111,7 +111,7 @@ import json, resource
 resource.setrlimit(resource.RLIMIT_DATA, (600_000_000, 600_000_000))
 from pathlib import Path
 from medsound.audio.recording import read_recording
-from medsound.settings import Segment
+from medsound.config.schema import Segment
 found = read_recording(Path({str(path)!r}), {settings!r})
 print(json.dumps([found.problem, found.quality.get("duration_s"), len(found.segments)]))
 """

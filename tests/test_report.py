@@ -4,7 +4,7 @@ from html.parser import HTMLParser
 
 import numpy as np
 import pandas as pd
-from helpers import artifact, metrics, new_study, run_stages
+from helpers import SVM_ONLY, artifact, metrics, new_study, run_stages
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
@@ -107,7 +107,7 @@ def test_folds_of_one_class_are_not_counted_in_the_auc(tmp_path, corpus):
     rows["path"] = [corpus.parent / path for path in rows["path"]]
     rows["fold"] = np.where(rows.index < 12, "mixed", rows["label"])
     rows.to_csv(tmp_path / "t.csv", index=False)
-    overrides = ["train.enabled=false", "baselines.models=[svm]", "evaluate.primary=svm"]
+    overrides = SVM_ONLY
     study = run_stages(new_study(tmp_path / "study", "cough", tmp_path / "t.csv", *overrides))
     figures, text = metrics(study, "classification")["svm"], Page(study).text
     assert [figures[key] for key in ("recordings", "subjects", "recordings_scored")] == [12, 12, 48]

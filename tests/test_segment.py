@@ -7,9 +7,9 @@ from helpers import DEFAULTS, changed, cough
 from hypothesis import given
 from hypothesis import strategies as st
 
-from medsound.audio.decode import resample
 from medsound.audio.pad import pad
 from medsound.audio.recording import find_events
+from medsound.audio.resampling import resample
 from medsound.audio.segment import hysteresis, silence, whole
 from medsound.audio.silences import between_silences
 from medsound.errors import UnusableAudio

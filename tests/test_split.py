@@ -5,9 +5,9 @@ from helpers import changed
 from hypothesis import given
 from hypothesis import strategies as st
 
-from medsound.corpus.enrol import usable_recordings
-from medsound.corpus.split import assign_folds, assign_roles
 from medsound.errors import UserError
+from medsound.protocol.enrolment import usable_recordings
+from medsound.protocol.folds import assign_folds, assign_roles
 
 
 def units_of(labels, clusters=None, **columns):

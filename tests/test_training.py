@@ -4,23 +4,20 @@ import numpy as np
 import pytest
 import torch
 from helpers import DEFAULTS, changed
-from sklearn.ensemble import AdaBoostClassifier, RandomForestClassifier
-from sklearn.mixture import GaussianMixture
-from sklearn.svm import SVC
-from sklearn.tree import DecisionTreeClassifier
 from torch import nn
 
-from medsound.catalogue import BASELINES, resolve
 from medsound.errors import UserError
-from medsound.models.dacnn import Dacnn
-from medsound.models.parts import Standardise
+from medsound.estimators.agedr.training import fit_agedr
+from medsound.estimators.examples import Examples
+from medsound.estimators.networks.dacnn import Dacnn
+from medsound.estimators.run import Run
+from medsound.estimators.training import loop
+from medsound.estimators.training.augment import augment
+from medsound.estimators.training.device import begin, choose_devices, infer, room_for_clips
+from medsound.estimators.training.loop import Schedule, adam, train
+from medsound.estimators.training.parts import Standardise
+from medsound.protocol.targets import subject_weights
 from medsound.rows import Rows
-from medsound.training import classical, loop
-from medsound.training.augment import augment
-from medsound.training.device import Run, choose_devices, infer, room_for_clips
-from medsound.training.examples import Examples, ranking_quality, subject_weights
-from medsound.training.loop import Schedule, adam, train
-from medsound.training.networks import fit_agedr, fit_network
 
 
 def spectrograms(count, seed=0):
@@ -33,12 +30,6 @@ def spectrograms(count, seed=0):
     clips[:, :10] += 6 * attributes[:, :1, None]
     clips[:, 40:50] += 6 * attributes[:, 1:, None]
     return Examples(clips.astype(np.float16), labels, 2, np.ones(count), attributes, [3, 3])
-
-
-def vectors(count=90, classes=2, seed=0):
-    labels = np.arange(count) % classes
-    inputs = np.random.default_rng(seed).normal(size=(count, 6)) + 2.5 * np.eye(6)[labels]
-    return Examples(inputs.astype(np.float32), labels, classes, np.ones(count))
 
 
 def agedr(run, epochs=3):
@@ -79,20 +70,10 @@ def test_an_interrupted_fit_resumes_with_the_numbers_of_an_unbroken_one(tmp_path
     torch.testing.assert_close(resumed.state_dict(), unbroken.state_dict(), rtol=0, atol=0)
 
 
-@pytest.mark.parametrize("name", ["dacnn", "disenib", "ibd_sr", "mobilenet_v2", "ast"])
-def test_the_networks_learn(name):
-    examples, tuning, test = (
-        replace(spectrograms(64, seed), attributes=None, categories=[]) for seed in range(3)
-    )
-    settings = replace(getattr(DEFAULTS.baselines, name), epochs=30, batch_size=16, patience=None)
-    scorer = fit_network(resolve(BASELINES[name].code), examples, tuning, settings, Run())
-    assert ranking_quality(infer(scorer, test.inputs), test) > 0.9
-
-
 def test_dacnns_rotation_can_be_turned_off():
     clips, labels = torch.randn(4, 64, 64), torch.arange(4) % 2
     for rotate in (True, False):
-        network = Dacnn.create([64, 64], 2, replace(DEFAULTS.baselines.dacnn, rotate=rotate), 0)
+        network = Dacnn.create([64, 64], 2, Dacnn.Settings(rotate=rotate), 0)
         losses = {network.losses(clips, labels, labels)["total"].item() for _ in range(5)}
         assert (len(losses) > 1) == rotate
 
@@ -120,7 +101,7 @@ def test_fits_share_a_gpus_memory_and_float32_is_not_tf32(monkeypatch):
     assert run.holds(clips[:1000])
     assert not run.holds(clips)
     monkeypatch.setattr(torch.backends.cudnn, "allow_tf32", True)
-    run.begin()
+    begin(run)
     assert not torch.backends.cudnn.allow_tf32
 
 
@@ -196,50 +177,3 @@ def test_noisy_copies_top_up_the_smaller_class():
     topped = examples.with_noisy_copies(copies, np.random.default_rng(0))
     assert np.bincount(topped.labels).tolist() == [7, 7]
     assert set(topped.inputs[9:][:, 0]) == {7.1, 8.1, 7.2, 8.2}
-
-
-def first_candidate(candidates, examples, inputs):
-    return infer(nn.Sequential(*next(candidates(examples, Run()))), inputs)[:, 0]
-
-
-def test_stored_models_equal_scikit_learns():
-    examples, new = vectors(), vectors(seed=1).inputs
-    x, y, w = examples.inputs, examples.labels, examples.weights
-    stumps = AdaBoostClassifier(
-        DecisionTreeClassifier(max_depth=1), n_estimators=200, random_state=0
-    )
-    shares = RandomForestClassifier(300, random_state=0).fit(x, y, w).predict_proba(new)
-    densities = [
-        GaussianMixture(covariance_type="diag", reg_covar=0.1).fit(x[y == label]).score_samples(new)
-        for label in (0, 1)
-    ]
-    expected = {
-        classical.svms: SVC(gamma=0.25 / 6).fit(x, y).decision_function(new),
-        classical.forests: shares[:, 1] - shares[:, 0],
-        classical.boosted_trees: stumps.set_params(learning_rate=0.5)
-        .fit(x, y)
-        .decision_function(new)
-        / 2,
-        classical.mixtures: (densities[1] - densities[0]) / 6,
-    }
-    for candidates, margins in expected.items():
-        assert first_candidate(candidates, examples, new) == pytest.approx(margins, abs=1e-4)
-
-
-@pytest.mark.parametrize(
-    "name", ["svms", "mixtures", "boosted_trees", "forests", "auto_associators", "linear_probes"]
-)
-def test_classical_models_learn_three_classes(name):
-    examples, tuning, test = (vectors(classes=3, seed=seed) for seed in range(3))
-    settings = changed("baselines").classical
-    scorer = classical.fit_classical(getattr(classical, name), examples, tuning, settings, Run())
-    assert ranking_quality(infer(scorer, test.inputs), test) > 0.85
-
-
-def test_a_large_svm_is_fitted_on_a_sample_that_keeps_the_rare_class(monkeypatch):
-    monkeypatch.setattr(classical, "MAX_SVM_CLIPS", 40)
-    examples = vectors(2000)
-    examples = examples.take(np.flatnonzero((examples.labels == 0) | (np.arange(2000) < 30)))
-    head = classical.fit_svm_head(examples, changed("classify"), Run())
-    assert len(head[1].support) < 50
-    assert ranking_quality(infer(head, vectors(seed=1).inputs), vectors(seed=1)) > 0.85

@@ -7,9 +7,9 @@ import pytest
 import yaml
 from helpers import ROOT, command, metrics, run_stages, set_param
 
+from medsound.config.loading import load_params
+from medsound.config.upgrade import upgrade_study
 from medsound.errors import UserError
-from medsound.params import load_params
-from medsound.pipeline.upgrade import upgrade_study
 
 OWN_STAGE = """\
   # My own table of counts.

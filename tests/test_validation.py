@@ -4,16 +4,15 @@ import numpy as np
 import pytest
 from sheets import plain_rows, text_of, twice
 
+from medsound import Model
 from medsound.audio.recording import Recording
 from medsound.errors import UserError
 from medsound.evaluation.metrics import Predictions
-from medsound.export.validation import validate
 
 
-class SecondPeopleArePositive:
-    def __init__(self, folder, classes):
-        self.folder, self.classes, self.card = folder, classes, {"group": ""}
-        (folder / "trained_on.json").write_text("[]")
+class SecondPeopleArePositive(Model):
+    def __init__(self, classes):
+        self.classes, self.training_digests, self.card = classes, [], {"group": ""}
 
     def score(self, files, spans=None):
         decisions = np.array([int(file[-7:-4]) // 2 % 2 for file in files])
@@ -23,7 +22,7 @@ class SecondPeopleArePositive:
 
 def run(folder, classes, rows, **options):
     (folder / "t.csv").write_bytes(text_of(rows).encode(options.get("encoding", "utf-8")))
-    return validate(SecondPeopleArePositive(folder, classes), folder / "t.csv", **options)
+    return SecondPeopleArePositive(classes).validate(folder / "t.csv", **options)
 
 
 @pytest.mark.parametrize(

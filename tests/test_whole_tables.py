@@ -3,11 +3,9 @@
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import artifact, cough, encode, metrics, new_study, run_stages
+from helpers import SVM_ONLY, artifact, cough, encode, metrics, new_study, run_stages
 
 from medsound import load_model
-
-SVM_ONLY = ["train.enabled=false", "baselines.models=[svm]", "evaluate.primary=svm"]
 
 
 def test_the_order_of_the_rows_changes_no_figure(tmp_path, corpus, study):

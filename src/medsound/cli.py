@@ -3,18 +3,16 @@
 import shlex
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from medsound import __version__
 from medsound.errors import UserError, reported
 from medsound.process import tune_process
+from medsound.version import __version__
 
 if TYPE_CHECKING:
-    import pandas as pd
-
-    from medsound.export.model import Model
+    from medsound.inference.scoring import Scorer, Table
 
 app = typer.Typer(
     help="Diagnosis from medical sound. Research software, not a medical device.",
@@ -62,9 +60,10 @@ def init(
     ] = None,
 ) -> None:
     """Start a study: a git and DVC project that `dvc repro` runs."""
-    from medsound.pipeline.scaffold import create_study
+    from medsound.config.editing import parse_override
+    from medsound.scaffold import create_study
 
-    for note in create_study(folder, preset, data, overrides or []):
+    for note in create_study(folder, preset, data, dict(map(parse_override, overrides or []))):
         print(note)
     print(f"The study is written. To run it: cd {shlex.quote(str(folder))} && dvc repro")
 
@@ -72,21 +71,37 @@ def init(
 @app.command()
 def upgrade() -> None:
     """Bring the study in this folder to the present format. Your params and stages are kept."""
-    from medsound.pipeline.upgrade import upgrade_study
+    from medsound.config.upgrade import upgrade_study
 
     print(upgrade_study(Path()))
 
 
 @app.command()
+def check(
+    model: Annotated[str, typer.Argument(help="Ours, or one that the params define.")],
+) -> None:
+    """Check that a model of this study learns, is repeatable, does not leak and exports."""
+    from medsound.config import paths
+    from medsound.config.loading import load_params
+    from medsound.runner.checking import check_model
+
+    problems = check_model(model, load_params(paths.PARAMS))
+    passed = [not problem for problem in problems.values()]
+    _print({"check": list(problems), "passed": passed, "problem": list(problems.values())})
+    if not all(passed):
+        raise UserError(f"The model '{model}' does not pass.")
+
+
+@app.command()
 def predict(recordings: Recordings, model: ModelOption, channel: ChannelOption = None) -> None:
     """Score recordings. Prints CSV: path, score, prediction, problem."""
-    _print_scored(_open(model, channel).predict(recordings))
+    _print_scored(_open(model, channel).predictions(recordings))
 
 
 @app.command()
 def embed(recordings: Recordings, model: ModelOption, channel: ChannelOption = None) -> None:
     """Print each recording's AGEDR latent means as CSV."""
-    _print_scored(_open(model, channel).embed(recordings))
+    _print_scored(_open(model, channel).embeddings(recordings))
 
 
 @app.command()
@@ -107,17 +122,13 @@ def validate(
     ] = False,
 ) -> None:
     """Score a frozen model on another labelled table. Prints its metrics as CSV."""
-    import pandas as pd
+    from medsound.inference import validation
 
-    result = _open(model, channel).validate(
-        table,
-        label=label,
-        positive=positive,
-        classes=classes or [],
-        path=path,
-        subject=subject,
-        encoding=encoding,
+    scorer = _open(model, channel)
+    data = validation.described(
+        table, scorer, label, positive, classes or [], path, subject, encoding
     )
+    result = validation.validate(scorer, data)
     for recording in result.trained_on:
         _note(f"The model was trained on {recording}, so it is left out.")
     for reason, count in result.exclusions["reason"].value_counts().items():
@@ -127,15 +138,15 @@ def validate(
     elif result.metrics:
         if "subjects" not in result.metrics:
             _note("There are no subject ids, so the intervals take each file for another person.")
-        _print(pd.DataFrame([result.metrics]))
+        _print({name: [value] for name, value in result.metrics.items()})
     else:
         raise UserError("Fewer than two classes are left to score, so there are no metrics.")
 
 
-def _open(folder: Path, channel: str | None) -> "Model":
-    from medsound.export.model import Model
+def _open(folder: Path, channel: str | None) -> "Scorer":
+    from medsound.inference.scoring import Scorer
 
-    model = Model(folder, channel)
+    model = Scorer(folder, channel)
     for note in model.notes:
         _note(note)
     return model
@@ -145,13 +156,13 @@ def _note(text: str) -> None:
     print(text, file=sys.stderr)
 
 
-def _print(table: "pd.DataFrame") -> None:
+def _print(table: Any) -> None:
     from medsound.tables import to_csv
 
     sys.stdout.write(to_csv(table))
 
 
-def _print_scored(table: "pd.DataFrame") -> None:
+def _print_scored(table: "Table") -> None:
     _print(table)
-    if (table["problem"] != "").all():
+    if all(table["problem"]):
         raise UserError("No recording could be scored. The problem column says why.")

@@ -7,7 +7,15 @@ from contextlib import contextmanager
 
 
 class UserError(Exception):
-    """A mistake in the params, the table or a command. Shown as one message, with no traceback."""
+    """A mistake in the params, the table or a call. Its message says how to mend it.
+
+    Example:
+        >>> try:
+        ...     medsound.Study("nowhere")
+        ... except medsound.UserError as error:
+        ...     print(error)
+        nowhere is not a study. Study.create makes one.
+    """
 
 
 class UnusableAudio(Exception):

@@ -27,6 +27,12 @@ def file_digest(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()[:32]
 
 
+def content_digest(sources: list[Path]) -> str:
+    """Of these files, and of all that is in these folders."""
+    files = [file for path in sources for file in (path, *sorted(path.rglob("*")))]
+    return value_digest([file_digest(file) for file in files if file.is_file()])
+
+
 def value_digest(*values: object) -> str:
     """A digest of plain values and dataclasses, by their printed form."""
     return hashlib.sha256(repr(values).encode()).hexdigest()[:32]

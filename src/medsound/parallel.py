@@ -1,5 +1,7 @@
 """Parallel work with a progress bar."""
 
+import os
+import platform
 import sys
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -45,6 +47,13 @@ def map_parallel(
     yield from progress(results, label, total=len(items))
 
 
+def threads_for(processes: int) -> int:
+    """Each one's share of the cores."""
+    import joblib
+
+    return max(1, joblib.cpu_count(only_physical_cores=True) // processes)
+
+
 def chunks(items: Sliceable, size: int) -> list[Sliceable]:
     return [items[start : start + size] for start in range(0, len(items), size)]
 
@@ -58,21 +67,25 @@ def _on_workers(
     # joblib renews a worker whose memory has grown, as a fit's does. No work is lost.
     warnings.filterwarnings("ignore", "A worker stopped while some jobs were given")
     count = min(jobs or joblib.cpu_count(), len(items))
-    if count == 1:
-        yield from map(function, items)
-        return
     try:
         for part in chunks(items, count * ahead if ahead else len(items)):
             workers = joblib.Parallel(count, return_as="generator")
-            yield from workers(joblib.delayed(_in_worker)(function, item) for item in part)
+            yield from workers(
+                joblib.delayed(_in_worker)(function, item, _identity()) for item in part
+            )
     except TerminatedWorkerError:
         raise UserError(WORKER_KILLED) from None
 
 
-def _in_worker(function: Callable[[Item], Result], item: Item) -> Result:
+def _in_worker(function: Callable[[Item], Result], item: Item, caller: tuple[str, int]) -> Result:
     import multiprocessing
 
-    tune_process()
-    if starter := multiprocessing.parent_process():
-        end_with(starter.pid)
+    if _identity() != caller:  # Where it cannot start workers, joblib works in the caller.
+        tune_process()
+        if (starter := multiprocessing.parent_process()) and starter.pid:
+            end_with(starter.pid)
     return function(item)
+
+
+def _identity() -> tuple[str, int]:
+    return platform.node(), os.getpid()

@@ -1,4 +1,4 @@
-"""Chosen rows of memory-mapped arrays, read only when they are needed."""
+"""Rows of arrays: chosen ones that are read only when needed, and their means."""
 
 from dataclasses import dataclass
 
@@ -32,3 +32,14 @@ class Rows:
 
 
 Inputs = np.ndarray | Rows
+
+
+def mean_by_owner(values: np.ndarray, owners: np.ndarray, count: int) -> np.ndarray:
+    """The mean of the rows of each of `count` owners, such as the clips of each recording.
+
+    An owner without rows gets NaN, and a row whose owner is -1 is left out.
+    """
+    totals, sizes = np.zeros((count + 1, *values.shape[1:])), np.zeros(count + 1)
+    np.add.at(totals, owners, values)
+    np.add.at(sizes, owners, 1)
+    return (totals.T / np.where(sizes, sizes, np.nan)).T[:count]

@@ -17,14 +17,15 @@ from torch import nn
 from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves, tree_map
 
+from medsound.config.schema import Train
 from medsound.corpus.synthesis import LENGTH_S, RUMBLE, factors, synthesise
+from medsound.estimators.agedr.training import fit_agedr
+from medsound.estimators.examples import Examples, ranking_quality
+from medsound.estimators.run import Run
+from medsound.estimators.training import loop
+from medsound.estimators.training.device import infer
+from medsound.estimators.training.tuned import EAGER_STEPS, side_by_side
 from medsound.features.spectra import db_below_peak, frames, power_spectra
-from medsound.settings import Train
-from medsound.training import loop
-from medsound.training.device import Run, infer
-from medsound.training.examples import Examples, ranking_quality
-from medsound.training.networks import fit_agedr
-from medsound.training.tuned import EAGER_STEPS, side_by_side
 
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs CUDA")
 DEVICES = ["cpu", pytest.param("cuda:0", marks=needs_gpu)]

@@ -10,7 +10,6 @@ from typing import Any, NamedTuple, TypeVar, cast
 
 import av
 import numpy as np
-import soxr
 from av.audio.plane import AudioPlane
 
 from medsound.audio.chunked import as_chunked
@@ -74,10 +73,6 @@ def to_mono(channels: np.ndarray) -> np.ndarray:
 def stand_in(spreads: np.ndarray) -> int | None:
     """The channel to use where the mean cancels. `spreads` has each channel's, then the mean's."""
     return int(spreads.argmax()) if spreads[-1] < 0.1 * spreads.max() else None
-
-
-def resample(samples: np.ndarray, rate: int, target_rate: int) -> np.ndarray:
-    return samples if rate == target_rate else soxr.resample(samples, rate, target_rate)
 
 
 def read_track(

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from medsound.settings import Pad
+from medsound.config.schema import Pad
 
 
 class Clip(NamedTuple):

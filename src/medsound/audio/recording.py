@@ -10,9 +10,9 @@ from medsound.audio.decode import Stretch
 from medsound.audio.mono import read_mono
 from medsound.audio.opening import failures_as_reasons
 from medsound.audio.segment import Span, hysteresis, silence, whole
+from medsound.config.schema import Segment
 from medsound.errors import PassingFailure, UnusableAudio
 from medsound.files import file_digest
-from medsound.settings import Segment
 
 SILENT_DB = -80  # a few steps of a 16-bit recorder
 PAPER_SHORTEST_S = 8000 / 22050  # margins included

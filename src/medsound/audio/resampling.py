@@ -1,4 +1,4 @@
-"""A change of sample rate for sound that arrives in blocks."""
+"""A change of sample rate, for sound that is whole or that arrives in blocks."""
 
 from collections.abc import Iterable, Iterator
 
@@ -6,6 +6,10 @@ import numpy as np
 import soxr
 
 PIECE_VALUES = 2**18
+
+
+def resample(samples: np.ndarray, rate: int, target_rate: int) -> np.ndarray:
+    return samples if rate == target_rate else soxr.resample(samples, rate, target_rate)
 
 
 def resample_blocks(

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pooch
 
-from medsound import __version__
 from medsound.errors import UserError
 from medsound.parallel import progress
+from medsound.version import __version__
 
 
 def fetch(url: str, md5: str) -> Path:

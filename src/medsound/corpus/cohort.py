@@ -1,4 +1,4 @@
-"""The recordings of a study, their clips and their fits, as the split leaves them.
+"""The recordings of a study, their subjects and their clips, as the split leaves them.
 
 A *unit* is what gets a score: a recording or, under `split.by: segment`, a segment.
 """
@@ -20,29 +20,11 @@ from medsound.tables import read_csv
 
 
 @dataclass(frozen=True)
-class Fit:
-    """One training run. `train`, `tuning` and `test` are positions among the units."""
-
-    name: str
-    group: str  # the value of `split.separate_by`, if any
-    final: bool
-    train: np.ndarray
-    tuning: np.ndarray
-    test: np.ndarray
-
-    @property
-    def scored(self) -> np.ndarray:
-        parts = [self.tuning, self.train if self.final else self.test]
-        return np.sort(np.concatenate(parts))
-
-
-@dataclass(frozen=True)
 class Cohort:
     units: pd.DataFrame  # recording, subject, label, fold, and the columns of the user's table
     quality: pd.DataFrame  # the quality figures and digests of each unit's recording
     classes: list[str]  # the positive one last
     clip_units: np.ndarray  # the unit of every clip, or -1 for a clip that is left out
-    fits: list[Fit]
     synthetic: bool
     has_subjects: bool
     kinds: dict[str, Kind] = field(default_factory=dict)  # of each column of the user's table
@@ -50,16 +32,9 @@ class Cohort:
 
     @classmethod
     def load(cls, folder: Path) -> "Cohort":
-        study = read_json(folder / "study.json")
-        roles = ("train", "tuning", "test")
-        fits = [
-            Fit(**{**fit, **{role: np.array(fit[role], int) for role in roles}})
-            for fit in study.pop("fits")
-        ]
         units, quality = read_csv(folder / "units.csv"), read_csv(folder / "quality.csv")
-        return cls(
-            units, quality, clip_units=np.load(folder / "clip_units.npy"), fits=fits, **study
-        )
+        clip_units = np.load(folder / "clip_units.npy")
+        return cls(units, quality, clip_units=clip_units, **read_json(folder / "study.json"))
 
     def variable(self, name: str, param: str, kind: Kind | None = None) -> Variable:
         """The column that `param` names, with a value for each unit.
@@ -91,10 +66,6 @@ class Cohort:
         return ["recording", *(["segment"] if self.leaky else []), "subject", "fold"]
 
     @property
-    def tested_fits(self) -> list[Fit]:
-        return [fit for fit in self.fits if len(fit.test)]
-
-    @property
     def marks(self) -> dict[str, Any]:
         """What must stand beside every result."""
         by = "segment" if self.leaky else "subject" if self.has_subjects else "recording"
@@ -102,11 +73,6 @@ class Cohort:
 
     def clips_of(self, units: np.ndarray) -> np.ndarray:
         return np.flatnonzero(np.isin(self.clip_units, units))
-
-    def unit_means(self, clips: np.ndarray, values: np.ndarray) -> np.ndarray:
-        """The mean of (clips, k) values over each unit, shaped (units, k); NaN without a clip."""
-        means = pd.DataFrame(values, dtype=float).groupby(self.clip_units[clips]).mean()
-        return means.reindex(range(len(self.units))).to_numpy()
 
 
 def count_reasons(exclusions: pd.DataFrame) -> dict[str, int]:

@@ -13,6 +13,9 @@ from medsound.errors import UserError
 RESERVED = ("recording", "file", "subject", "label", "fold", "start", "end", "segment")
 ATTRIBUTE_KINDS: dict[str, Kind] = {"continuous": "number", "categorical": "category"}
 
+# A column's name, the param that names it, and `continuous`, `categorical` or `either`.
+NamedColumn = tuple[str, str, str]
+
 
 def says_none(name: str | None) -> bool:
     """Whether a param of `data.columns` states that the table has no such column."""

@@ -6,6 +6,21 @@ import pandas as pd
 from medsound.corpus.stretches import overlapping
 
 
+def usable_recordings(
+    recordings: pd.DataFrame, quality: pd.DataFrame
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The recordings with usable audio of their own, and the exclusions of the rest.
+
+    `quality` has a row for each recording, with its `problem`, `detail` and `audio_digest`.
+    """
+    digests = quality["audio_digest"]
+    recordings = recordings.assign(subject=joined_subjects(recordings, quality))
+    bad = quality["problem"] != ""
+    problems = recordings[["recording"]].assign(reason=quality["problem"], detail=quality["detail"])
+    exclusions = pd.concat([problems[bad], find_copies(recordings[~bad], digests[~bad])])
+    return recordings.drop(exclusions.index), exclusions.sort_index()
+
+
 def joined_subjects(recordings: pd.DataFrame, quality: pd.DataFrame) -> pd.Series:
     """Each recording's subject, where all who share audio have the alphabet's first of their ids.
 

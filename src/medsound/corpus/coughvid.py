@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from medsound.config.schema import Data, Filter
 from medsound.corpus.columns import column
 from medsound.corpus.kinds import type_column
 from medsound.corpus.layout import coughvid_table
@@ -12,7 +13,6 @@ from medsound.corpus.spreadsheet import read_spreadsheet
 from medsound.corpus.values import categories, column_key
 from medsound.corpus.variable import Variable
 from medsound.errors import UserError
-from medsound.settings import Data, Filter
 
 ATTRIBUTES = ["cough_type", "severity", "dyspnea", "wheezing", "stridor", "choking", "congestion"]
 EXPERT_FIELDS = [*ATTRIBUTES, "nothing", "diagnosis", "quality"]

@@ -8,7 +8,10 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
+from medsound.config import paths
+from medsound.config.schema import Params
 from medsound.errors import UserError
+from medsound.files import in_study
 
 TABLE_NAME = "metadata_compiled.csv"
 ORIGINAL_SUFFIXES = (".webm", ".ogg")
@@ -92,10 +95,10 @@ class _Finder:
         return path
 
     def _matches(self, top: str, parts: list[str]) -> list[str]:
-        paths = [top]
+        found = [top]
         for part in parts:
-            paths = [os.path.join(path, name) for path in paths for name in self._names(path, part)]
-        return paths
+            found = [os.path.join(path, name) for path in found for name in self._names(path, part)]
+        return found
 
     def _names(self, folder: str, wanted: str) -> list[str]:
         if wanted in (".", ".."):
@@ -131,3 +134,14 @@ def why_not_found(path: str, table: Path) -> str:
                     "and its extension, relative to the table's folder."
                 )
     return f"There is no {path}. Paths are relative to the table's folder."
+
+
+def data_location(params: Params) -> Path:
+    """The user's table, or a folder in COUGHVID's layout, which is downloaded if need be."""
+    if params.data.synthetic:
+        return (paths.SOURCE / "demo").absolute()
+    if params.data.path:
+        return in_study(params.data.path)
+    from medsound.corpus.archive import fetch
+
+    return fetch(params.source.archive_url, params.source.archive_md5)

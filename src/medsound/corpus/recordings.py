@@ -8,17 +8,17 @@ from typing import Any
 
 import pandas as pd
 
+from medsound.config.schema import Data
 from medsound.corpus import subjects
 from medsound.corpus.columns import RESERVED, column, own_name, says_none, stored_name
 from medsound.corpus.details import spread_details
 from medsound.corpus.kinds import Kind, type_column
 from medsound.corpus.labels import find_class
+from medsound.corpus.privacy import MIN_SUBJECTS
 from medsound.corpus.spreadsheet import numbered_repeats
 from medsound.corpus.values import categories, column_key
-from medsound.settings import Data
 
-MIN_NAMED_SUBJECTS = 10  # A rarer label could identify someone, and metrics go into git.
-UNNAMED_LABELS = "(other)"
+UNNAMED_LABELS = "(other)"  # A rare label could identify someone, and metrics go into git.
 
 
 def in_fixed_order(table: pd.DataFrame, key_column: str) -> pd.DataFrame:
@@ -132,7 +132,7 @@ class Selection:
         for step, left in self.steps.items():
             people = left[left["subject"] != ""].groupby("label")["subject"].nunique()
             named = ["", *self.recordings["label"].unique()]
-            named += list(people.index[people >= MIN_NAMED_SUBJECTS])
+            named += list(people.index[people >= MIN_SUBJECTS])
             labels = left["label"].where(left["label"].isin(named), UNNAMED_LABELS)
             counts[step] = count_by_class(left.assign(label=labels))
         return counts

@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
+from medsound.config.schema import Params
 from medsound.corpus import coughvid, table
 from medsound.corpus.columns import own_name, says_none
 from medsound.corpus.layout import table_path
 from medsound.corpus.recordings import Selection
 from medsound.errors import UserError
-from medsound.settings import Params
 
 NO_SUBJECTS = (
     "The table has no subject column, so one person's recordings could be both trained and tested "

@@ -5,11 +5,11 @@ import re
 
 import pandas as pd
 
+from medsound.config.schema import Columns
 from medsound.corpus.columns import column, says_none
 from medsound.corpus.measurements import doubtful_comma, number_text, quantity
 from medsound.corpus.values import name_words, tidy, without_missing
 from medsound.errors import UserError
-from medsound.settings import Columns
 
 Span = tuple[float, float]
 

@@ -5,15 +5,20 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from medsound.corpus.checks import NamedColumn
+from medsound.config.schema import Params
 from medsound.corpus.cohort import count_reasons
-from medsound.corpus.columns import ATTRIBUTE_KINDS, matched_by_default, own_name, stored_name
+from medsound.corpus.columns import (
+    ATTRIBUTE_KINDS,
+    NamedColumn,
+    matched_by_default,
+    own_name,
+    stored_name,
+)
 from medsound.corpus.kinds import Kind
 from medsound.corpus.labels import order_classes
 from medsound.corpus.recordings import Selection
 from medsound.corpus.values import column_key
 from medsound.corpus.variable import Variable
-from medsound.settings import Params
 
 SHOWN_CATEGORIES = 10
 

@@ -4,12 +4,12 @@ from pathlib import Path
 
 import pandas as pd
 
+from medsound.config.schema import Data
 from medsound.corpus.columns import column, says_none
 from medsound.corpus.recordings import Selection, in_fixed_order
 from medsound.corpus.spreadsheet import read_spreadsheet
 from medsound.corpus.stretches import read_stretches
 from medsound.corpus.values import categories, column_key
-from medsound.settings import Data
 
 
 def select(path: Path, data: Data) -> Selection:

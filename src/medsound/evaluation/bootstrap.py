@@ -7,6 +7,8 @@ difference is paired.
 
 import numpy as np
 
+from medsound.protocol.ranking import ratio
+
 DIGITS = 4
 
 
@@ -32,11 +34,6 @@ def summarise(name: str, draws: np.ndarray) -> dict[str, float]:
 
 def summarise_all(draws: dict[str, np.ndarray]) -> dict[str, float]:
     return {key: value for name in draws for key, value in summarise(name, draws[name]).items()}
-
-
-def ratio(numerator: np.ndarray, denominator: np.ndarray) -> np.ndarray:
-    """NaN where the denominator is zero."""
-    return numerator / np.where(denominator > 0, denominator, np.nan)
 
 
 def mean_of_defined(draws: list[np.ndarray]) -> np.ndarray:

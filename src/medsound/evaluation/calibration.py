@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from medsound.training.examples import against_the_rest
+from medsound.protocol.targets import against_the_rest
 
 MIN_SLOPE = 0.01  # on standardised margins: calibration never turns a ranking round
 PLATT_RIDGE = 0.1

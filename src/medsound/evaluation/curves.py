@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from medsound.evaluation.metrics import Truth
+from medsound.protocol.targets import against_the_rest
 
 FALSE_POSITIVE_RATES = np.linspace(0, 1, 51)
 MIN_PER_BIN, MAX_BINS = 15, 10
@@ -25,7 +26,7 @@ def roc_curve(truth: Truth, probabilities: np.ndarray) -> pd.DataFrame:
 
 def calibration_curve(truth: Truth, probabilities: np.ndarray) -> pd.DataFrame:
     predicted = probabilities[:, truth.targets].ravel()
-    observed = (truth.labels[:, None] == truth.targets).ravel()
+    observed = against_the_rest(truth.labels, truth.classes).ravel()
     count = int(np.clip(len(predicted) // MIN_PER_BIN, 1, MAX_BINS))
     bins = np.array_split(np.argsort(predicted, kind="stable"), count)
     means = [(predicted[rows].mean(), observed[rows].mean()) for rows in bins]

@@ -17,7 +17,7 @@ from sklearn.manifold import TSNE
 from medsound.corpus.variable import Variable
 from medsound.evaluation.bootstrap import DIGITS, summarise
 from medsound.evaluation.probes import MAX_TRAINING_UNITS, strongest_probe
-from medsound.evaluation.study import OutOfFold
+from medsound.evaluation.scoring import OutOfFold
 
 LABEL, BETA = "label", "beta"
 PERMUTATIONS = 50
@@ -93,7 +93,7 @@ def _clustering(
         return {}
     rng, codes = np.random.default_rng(0), variable.codes()
     rows, sizes = [], []
-    for fit, latent in zip(tested.cohort.tested_fits, latents, strict=True):
+    for fit, latent in zip(tested.plan.folds, latents, strict=True):
         units = fit.test[variable.known[fit.test]]
         if not len(units):
             continue
@@ -117,7 +117,7 @@ def _mig_and_dci(
 ) -> dict[str, dict[str, float]]:
     """MIG and DCI by blocks and not by single dimensions, since an attribute owns several."""
     rows = []
-    for fit, latent in zip(tested.cohort.tested_fits, latents, strict=True):
+    for fit, latent in zip(tested.plan.folds, latents, strict=True):
         importances = {}
         for name, variable in attributes.items():
             units = fit.test[variable.known[fit.test]][:MAX_TRAINING_UNITS]

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from medsound.config.schema import Evaluate
 from medsound.corpus.cohort import Cohort
 from medsound.corpus.columns import column, holds_numbers, matched_by_default
 from medsound.corpus.values import column_key
 from medsound.corpus.variable import Variable
 from medsound.evaluation.metrics import Truth
-from medsound.evaluation.ranking import Pairs, pairs_within
-from medsound.settings import Evaluate
+from medsound.protocol.ranking import Pairs, pairs_within
 
 MIN_MATCHED_SUBJECTS = 10  # on each side
 

@@ -5,8 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from medsound.evaluation import ranking
-from medsound.evaluation.bootstrap import mean_of_defined, ratio
+from medsound.evaluation.bootstrap import mean_of_defined
+from medsound.protocol import ranking
+from medsound.protocol.ranking import ratio
+from medsound.protocol.targets import against_the_rest, target_classes
 
 
 class Predictions(NamedTuple):
@@ -37,7 +39,7 @@ class Truth:
 
     @property
     def targets(self) -> list[int]:
-        return [1] if self.classes == 2 else list(range(self.classes))
+        return target_classes(self.classes)
 
     def take(self, rows: np.ndarray) -> "Truth":
         return Truth(self.labels[rows], self.classes, self.fits[rows], self.counts[rows])
@@ -81,7 +83,7 @@ class Truth:
     def score(self, predictions: Predictions) -> dict[str, np.ndarray]:
         """The draws of every metric."""
         probabilities = predictions.probabilities
-        truths = self.labels[:, None] == self.targets
+        truths = against_the_rest(self.labels, self.classes)
         precisions = [
             ranking.average_precision(probabilities[:, target], truth, self.counts)
             for target, truth in zip(self.targets, truths.T, strict=True)

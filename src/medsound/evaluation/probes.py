@@ -9,8 +9,8 @@ from scipy.spatial.distance import cdist
 
 from medsound.corpus.variable import Variable
 from medsound.evaluation.metrics import Truth
-from medsound.evaluation.ranking import rank_correlation
-from medsound.evaluation.study import OutOfFold
+from medsound.evaluation.scoring import OutOfFold
+from medsound.protocol.ranking import rank_correlation
 
 MAX_TRAINING_UNITS = 1000
 INNER_FOLDS = 4
@@ -35,7 +35,7 @@ def strongest_probe(
     targets = _targets(variable)
     strata = cohort.labels * within_classes
     guesses: dict[str, np.ndarray] = {}
-    for fit, latent in zip(cohort.tested_fits, latents, strict=True):
+    for fit, latent in zip(tested.plan.folds, latents, strict=True):
         for source, train, test in _splits(fit.train, fit.test, cohort.subjects):
             train = train[variable.known[train]]
             train = np.random.default_rng(0).permutation(train)[:MAX_TRAINING_UNITS]

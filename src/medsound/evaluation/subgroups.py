@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from medsound.corpus.privacy import MIN_SUBJECTS, blurred_quantiles
 from medsound.corpus.variable import Variable
 from medsound.evaluation.bootstrap import summarise, summarise_all
 from medsound.evaluation.metrics import Predictions, Truth
-from medsound.evaluation.privacy import MIN_SUBJECTS, blurred_quantiles
 
 METRICS = ("auc", "sensitivity", "specificity", "accuracy", "precision", "recall", "f1")
 COMPARED = METRICS[:3]

@@ -7,8 +7,8 @@ import numpy as np
 import parselmouth
 from parselmouth.praat import call
 
-from medsound.audio.decode import resample
 from medsound.audio.pad import Clip
+from medsound.audio.resampling import resample
 from medsound.features.extractor import Extractor
 from medsound.features.lpc import cepstra, line_spectral_pairs, lpc
 from medsound.features.spectra import (
@@ -34,6 +34,7 @@ class AcousticExtractor(Extractor):
     """Measures of the recorded part of each clip, at 16 kHz. One that is undefined is NaN."""
 
     kind = "acoustic"
+    clips_worth_workers = 150
 
     def __init__(self, rate: int, settings: dict[str, Any], folder: Path | None = None) -> None:
         super().__init__(rate, settings)

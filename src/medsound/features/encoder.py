@@ -1,19 +1,24 @@
 """Statistics of a frozen, pretrained audio encoder."""
 
+import hashlib
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
 import transformers
+from torch import Tensor, nn
 from transformers.models.whisper.modeling_whisper import WhisperEncoder
 
-from medsound.audio.decode import resample
 from medsound.audio.levels import peak_normalised
 from medsound.audio.pad import Clip
+from medsound.audio.resampling import resample
 from medsound.errors import UserError
 from medsound.features.extractor import Extractor
+from medsound.features.front_ends import FrontEnd
 from medsound.features.weights import pretrained_source
+from medsound.graphs.building import Graph, verified
+from medsound.graphs.tracing import trace
 from medsound.parallel import chunks
 
 BATCH = 32
@@ -23,7 +28,7 @@ class EncoderExtractor(Extractor):
     """The mean and spread over time of every layer. Whole clips go in, so length plays no part."""
 
     kind = "encoder"
-    per_clip = False
+    has_graph = True
 
     def __init__(self, rate: int, settings: dict[str, Any], folder: Path | None = None) -> None:
         super().__init__(rate, settings)
@@ -33,47 +38,70 @@ class EncoderExtractor(Extractor):
         source = pretrained_source(name)
         try:
             self.frontend = transformers.AutoFeatureExtractor.from_pretrained(**source)
-            self.network = _load(source, settings["layers"], saved_by_us=folder is not None)
+            network = _load(source, settings["layers"], saved_by_us=folder is not None)
         except (OSError, ValueError) as error:
             raise UserError(f"The encoder '{name}' cannot be loaded: {error}") from None
+        self.statistics = LayerStatistics(network).eval()
 
     @torch.no_grad()
     def __call__(self, clips: list[Clip]) -> np.ndarray:
-        rate = self.frontend.sampling_rate
+        rate, name = self.frontend.sampling_rate, self.statistics.network.main_input_name
         sounds = [peak_normalised(resample(clip.samples, self.rate, rate)) for clip in clips]
-        self.network.to(self.device)
-        statistics = []
+        rows = []
         for batch in chunks(sounds, BATCH):
             inputs = self.frontend(
                 batch, sampling_rate=rate, padding="longest", return_tensors="pt"
             )
-            layers = self._layers(inputs[self.network.main_input_name].to(self.device))
-            pooled = [pool(layer, dim=1) for layer in layers for pool in (torch.mean, torch.std)]
-            statistics.append(torch.cat(pooled, dim=1))
-        return torch.cat(statistics).cpu().numpy()
+            rows.append(self.statistics(inputs[name].to(self.device)))
+        return torch.cat(rows).cpu().numpy()
 
-    def save(self, folder: Path) -> None:
-        super().save(folder)
-        self.frontend.save_pretrained(folder)
-        self.network.save_pretrained(folder)
+    def graph(self, length: int) -> Graph:
+        noise = np.random.default_rng(0).standard_normal((3, length), np.float32)
+        noise *= np.hanning(length).astype(np.float32)
+        expected = self([Clip(samples, slice(None)) for samples in noise])
+        whole = nn.Sequential(FrontEnd(self.frontend, self.rate, length), self.statistics)
+        return verified(trace(whole, noise), noise, expected)
 
-    def _layers(self, inputs: torch.Tensor) -> tuple[torch.Tensor, ...]:
+    def move_to(self, device: str) -> None:
+        self.device = device
+        self.statistics.to(device)
+
+    def identity(self) -> object:
+        """The weights themselves count, since a name can come to mean other ones."""
+        weights = hashlib.sha256()
+        for tensor in self.statistics.state_dict().values():
+            weights.update(tensor.cpu().contiguous().numpy().data)
+        configs = (
+            part.to_json_string() for part in (self.frontend, self.statistics.network.config)
+        )
+        return super().identity(), weights.hexdigest(), *configs
+
+
+class LayerStatistics(nn.Module):
+    def __init__(self, network: Any) -> None:
+        super().__init__()
+        self.network = network
+
+    def forward(self, inputs: Tensor) -> Tensor:
         if isinstance(self.network, WhisperEncoder):
             # Whisper expects 30 s. Keeping only the positions that a clip has spares the padding.
-            positions = inputs.shape[-1] // 2
+            positions = int(inputs.shape[-1]) // 2
             inputs = inputs[..., : 2 * positions]
-            kept = self.network.embed_positions.weight[:positions]
-            self.network.embed_positions = torch.nn.Embedding.from_pretrained(kept)
-            self.network.config.max_source_positions = positions
-        return self.network(inputs, output_hidden_states=True).hidden_states
+            if positions != self.network.config.max_source_positions:
+                kept = self.network.embed_positions.weight[:positions]
+                self.network.embed_positions = nn.Embedding.from_pretrained(kept)
+                self.network.config.max_source_positions = positions
+        layers = self.network(inputs, output_hidden_states=True).hidden_states
+        pooled = [pool(layer, dim=1) for layer in layers for pool in (torch.mean, torch.std)]
+        return torch.cat(pooled, dim=1)
 
 
 def _load(source: dict[str, Any], layers: int | None, *, saved_by_us: bool) -> Any:
     config = transformers.AutoConfig.from_pretrained(**source)
     config.num_hidden_layers = min(layers or config.num_hidden_layers, config.num_hidden_layers)
-    options = {"config": config, "use_safetensors": True, "dtype": torch.float32}
+    options = {**source, "config": config, "use_safetensors": True, "dtype": torch.float32}
     if config.model_type != "whisper":
-        return transformers.AutoModel.from_pretrained(**source, **options).eval()
+        return transformers.AutoModel.from_pretrained(**options)
     if saved_by_us:
-        return WhisperEncoder.from_pretrained(**source, **options).eval()
-    return transformers.WhisperModel.from_pretrained(**source, **options).encoder.eval()
+        return WhisperEncoder.from_pretrained(**options)
+    return transformers.WhisperModel.from_pretrained(**options).encoder

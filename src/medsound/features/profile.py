@@ -6,8 +6,8 @@ import numpy as np
 import parselmouth
 from numpy.lib.stride_tricks import sliding_window_view
 
-from medsound.audio.decode import resample
 from medsound.audio.pad import Clip
+from medsound.audio.resampling import resample
 from medsound.features.extractor import Extractor
 from medsound.features.spectra import SPECTRUM_BANDS, power_spectra
 
@@ -31,6 +31,7 @@ class ProfileExtractor(Extractor):
     """
 
     kind = "profile"
+    clips_worth_workers = 100
 
     def __call__(self, clips: list[Clip]) -> np.ndarray:
         return np.array([self._profile(clip.samples[clip.sound]) for clip in clips], np.float32)

@@ -20,6 +20,12 @@ def power_spectra(framed: np.ndarray, taper: np.ndarray, fft: int) -> np.ndarray
     return np.square(spectra.real) + np.square(spectra.imag)
 
 
+def fourier_basis(taper: np.ndarray, fft: int) -> np.ndarray:
+    """What a frame is multiplied by for its spectrum's two parts, shaped (2, bins, window)."""
+    spectra = np.fft.rfft(np.diag(taper), fft).T
+    return np.array([spectra.real, spectra.imag])
+
+
 def db_below_peak(power: np.ndarray, floor_db: float) -> np.ndarray:
     relative = power / (power.max() or 1)
     return 10 * np.log10(np.maximum(relative, 10 ** (-floor_db / 10)))

@@ -5,9 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from medsound.corpus.cohort import Cohort
+from medsound.corpus.covariates import read_covariates
+from medsound.corpus.privacy import MIN_SUBJECTS, coarse, common_levels
 from medsound.corpus.variable import Variable
-from medsound.evaluation.covariates import read_covariates
-from medsound.evaluation.privacy import MIN_SUBJECTS, coarse, common_levels
+from medsound.protocol.plan import Plan
 
 MAX_LEVELS = 8
 QUALITY = {
@@ -42,14 +43,15 @@ def cohort_rows(cohort: Cohort, covariates: list[str]) -> list[Row]:
     return rows
 
 
-def fit_rows(cohort: Cohort) -> list[Row]:
+def fit_rows(plan: Plan) -> list[Row]:
     """How many subjects each fit trained, tuned and tested on, and how many were positive."""
+    cohort = plan.cohort
 
     def count(units: np.ndarray) -> str:
         positive = units[cohort.labels[units] == len(cohort.classes) - 1]
         return "{:,} ({:,})".format(*(len(set(cohort.subjects[u])) for u in (units, positive)))
 
-    return [Row(f.name, list(map(count, (f.train, f.tuning, f.test)))) for f in cohort.fits]
+    return [Row(f.name, list(map(count, (f.train, f.tuning, f.test)))) for f in plan.fits]
 
 
 def _describe(

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from medsound.catalogue import COVARIATES
-from medsound.evaluation.covariates import FILE_PROPERTIES
+from medsound.config.catalogue import COVARIATES
+from medsound.corpus.covariates import FILE_PROPERTIES
 
 TELLING_AUC = 0.6
 CLOSE_AUC = 0.05
@@ -14,9 +14,12 @@ Figures = dict[str, Any]
 
 
 class Finding(NamedTuple):
-    tone: str  # good, warning or neutral
+    tone: str  # good, warning, neutral, or caveat for what must be read first
     headline: str
     detail: str
+
+
+Named = tuple[str, Finding]  # with an id that stays the same from study to study
 
 
 def interval(figures: Figures, name: str, *, signed: bool = False) -> str:
@@ -31,46 +34,61 @@ def listing(names: list[str]) -> str:
     return " and ".join(filter(None, (", ".join(names[:-1]), names[-1])))
 
 
-def caveats(marks: Figures, has_subjects: bool) -> Iterator[Finding]:
+def caveats(marks: Figures, has_subjects: bool) -> Iterator[Named]:
     """What a reader must know before any figure."""
     if marks["synthetic"]:
-        yield Finding("warning", "The data are synthetic.", "Nothing here is about a real disease.")
+        yield (
+            "synthetic",
+            Finding("caveat", "The data are synthetic.", "Nothing here is about a real disease."),
+        )
     if marks["leaky"]:
-        yield Finding(
-            "warning",
-            "This study is split by segment, which leaks.",
-            "Segments of one recording are both trained and tested on, so every figure is "
-            "inflated and says nothing about new people.",
+        yield (
+            "split_by_segment",
+            Finding(
+                "caveat",
+                "This study is split by segment, which leaks.",
+                "Segments of one recording are both trained and tested on, so every figure is "
+                "inflated and says nothing about new people.",
+            ),
         )
     elif not has_subjects:
-        yield Finding(
-            "warning",
-            "There are no subject ids, so the study is split by recording.",
-            "The params state that every recording is of a different person. If anyone gave "
-            "several, the figures are too high.",
+        yield (
+            "split_by_recording",
+            Finding(
+                "caveat",
+                "There are no subject ids, so the study is split by recording.",
+                "The params state that every recording is of a different person. If anyone gave "
+                "several, the figures are too high.",
+            ),
         )
 
 
-def findings(metrics: dict[str, Figures], primary: str, covariates: list[str]) -> Iterator[Finding]:
+def findings(metrics: dict[str, Figures], primary: str, covariates: list[str]) -> Iterator[Named]:
     figures, audit = metrics["classification"], metrics["audit"]
-    yield _headline(primary, figures[primary])
+    yield "beats_chance", _headline(primary, figures[primary])
     if unranked := figures[primary]["recordings_scored"] - figures[primary]["recordings"]:
-        yield Finding(
-            "warning",
-            f"{unranked:,} recordings take no part in any AUC.",
-            "Their folds hold one class, and an AUC compares scores within a fold. Sensitivity, "
-            "specificity and the other figures do count them.",
+        yield (
+            "one_class_folds",
+            Finding(
+                "warning",
+                f"{unranked:,} recordings take no part in any AUC.",
+                "Their folds hold one class, and AUC compares scores within a fold. Sensitivity, "
+                "specificity and the other figures do count them.",
+            ),
         )
-    yield _without_audio(audit, figures, covariates)
+    yield "covariates_alone", _without_audio(audit, figures, covariates)
     yield from _confounders(audit)
-    yield _added(figures[primary])
-    yield _matched(audit, figures[primary], figures[COVARIATES])
+    yield "audio_adds", _added(figures[primary])
+    yield "matched", _matched(audit, figures[primary], figures[COVARIATES])
     yield from _gaps(metrics["subgroups"][primary])
     if conflicts := metrics["split"]["excluded"].get("same audio under conflicting labels"):
-        yield Finding(
-            "warning",
-            f"{conflicts:,} recordings share their audio with one of another label.",
-            "All of them are excluded, and the other labels may deserve a second look.",
+        yield (
+            "conflicting_labels",
+            Finding(
+                "warning",
+                f"{conflicts:,} recordings share their audio with one of another label.",
+                "All of them are excluded, and the other labels may deserve a second look.",
+            ),
         )
 
 
@@ -118,15 +136,18 @@ def _without_audio(audit: Figures, figures: Figures, covariates: list[str]) -> F
     )
 
 
-def _confounders(audit: Figures) -> Iterator[Finding]:
+def _confounders(audit: Figures) -> Iterator[Named]:
     for name, alone in audit["alone"].items():
         if alone["auc"] >= TELLING_AUC and alone["auc_low"] > 0.5:
             what = f"The {name}" if name in FILE_PROPERTIES else f"The column \u201c{name}\u201d"
-            yield Finding(
-                "warning",
-                f"{what} predicts the label.",
-                f"By itself it gives an AUC of {interval(alone, 'auc')}. A model that can hear it"
-                " may score well without hearing the condition.",
+            yield (
+                f"predicts_label:{name}",
+                Finding(
+                    "warning",
+                    f"{what} predicts the label.",
+                    f"By itself it gives an AUC of {interval(alone, 'auc')}. A model that can"
+                    " hear it may score well without hearing the condition.",
+                ),
             )
 
 
@@ -170,13 +191,16 @@ def _within(name: str, limit: float) -> str:
     return f"{name} within {limit:g}{' years' if name == 'age' else ''}" if limit else name
 
 
-def _gaps(subgroups: Figures) -> Iterator[Finding]:
+def _gaps(subgroups: Figures) -> Iterator[Named]:
     for name, found in subgroups.items():
         gap = found["gaps"].get("auc")
         if gap and gap["gap_low"] > 0:
-            yield Finding(
-                "warning",
-                f"The primary model may not work equally well across {name}.",
-                f"Its AUC is higher for \u201c{gap['best']}\u201d than for "
-                f"\u201c{gap['worst']}\u201d by {interval(gap, 'gap')}.",
+            yield (
+                f"unequal:{name}",
+                Finding(
+                    "warning",
+                    f"The primary model may not work equally well across {name}.",
+                    f"Its AUC is higher for \u201c{gap['best']}\u201d than for "
+                    f"\u201c{gap['worst']}\u201d by {interval(gap, 'gap')}.",
+                ),
             )

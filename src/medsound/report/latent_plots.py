@@ -1,4 +1,4 @@
-"""The figures of `analyze`."""
+"""The figure of the latent space."""
 
 import math
 from pathlib import Path

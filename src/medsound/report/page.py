@@ -11,16 +11,27 @@ from typing import Any
 import jinja2
 import yaml
 
-from medsound import __version__
-from medsound.catalogue import COVARIATES
-from medsound.corpus.cohort import Cohort
+from medsound.config.catalogue import COVARIATES
+from medsound.config.schema import WORKER_PARAMS, Params
+from medsound.protocol.plan import Plan
 from medsound.report import tripod
 from medsound.report.cohort_table import cohort_rows, fit_rows
-from medsound.report.findings import caveats, findings
-from medsound.settings import WORKER_PARAMS, Params
+from medsound.report.findings import Finding
+from medsound.runner.margins import hardware_of, members_of
+from medsound.version import __version__
 
 HIDDEN = "(a local path)"
-LIBRARIES = ["dvc", "torch", "numpy", "scikit-learn", "librosa", "av", "pydub", "pandas"]
+LIBRARIES = [
+    "dvc",
+    "torch",
+    "numpy",
+    "scikit-learn",
+    "librosa",
+    "av",
+    "pydub",
+    "pandas",
+    "onnxruntime",
+]
 OPTIONAL_LIBRARIES = ["transformers", "praat-parselmouth"]
 
 
@@ -31,10 +42,10 @@ def ordered_models(classification: dict[str, Any], primary: str) -> list[str]:
 
 def render(
     params: Params,
-    cohort: Cohort,
+    plan: Plan,
     metrics: dict[str, Any],
+    findings: dict[str, Finding],
     figures: dict[str, Path],
-    hardware: list[str],
 ) -> str:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent),
@@ -45,15 +56,16 @@ def render(
     )
     environment.filters["fixed"] = lambda value: f"{round(value, 2) + 0:.2f}".replace("-", "\u2212")
     environment.filters["count"] = "{:,}".format
-    primary, covariates = params.evaluate.primary, params.data.covariates
+    primary, covariates, cohort = params.evaluate.primary, params.data.covariates, plan.cohort
+    used = [hardware_of(m) for members in members_of(params).values() for m in members]
     return environment.get_template("page.html").render(
         params=params,
         cohort=cohort,
+        plan=plan,
         metrics=metrics,
         primary=primary,
         models=ordered_models(metrics["classification"], primary),
-        caveats=list(caveats(cohort.marks, cohort.has_subjects)),
-        findings=list(findings(metrics, primary, covariates)),
+        findings=findings.values(),
         cohort_rows=cohort_rows(cohort, covariates),
         figures={
             name: base64.b64encode(path.read_bytes()).decode() for name, path in figures.items()
@@ -62,8 +74,8 @@ def render(
         versions=_versions(),
         tripod=tripod.items(params),
         people=cohort.people,
-        fit_rows=fit_rows(cohort),
-        hardware=hardware,
+        fit_rows=fit_rows(plan),
+        hardware=sorted({"{device} in {precision}".format(**one) for one in used}),
         style=Path(__file__).with_name("page.css").read_text(encoding="utf-8"),
     )
 
@@ -71,6 +83,7 @@ def render(
 def _params_text(params: Params) -> str:
     """All but the workers' params, which change no result, and the paths on the user's machine."""
     sections = {key: value for key, value in asdict(params).items() if key not in WORKER_PARAMS}
+    sections["baselines"] |= sections["baselines"].pop("sections")
     sections["data"]["path"] = sections["data"]["path"] and HIDDEN
     return yaml.safe_dump(
         _without_paths(sections), sort_keys=False, allow_unicode=True, default_flow_style=None

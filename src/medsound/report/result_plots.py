@@ -1,4 +1,4 @@
-"""The figures that only the report draws."""
+"""The ROC and calibration curves, and recordings with their segments."""
 
 from pathlib import Path
 from typing import Any, NamedTuple

@@ -1,7 +1,7 @@
 """The TRIPOD+AI checklist (Collins et al., BMJ 2024), in our own words."""
 
-from medsound.catalogue import ENSEMBLE, baseline
-from medsound.settings import Params
+from medsound.config.catalogue import listed_baselines, settings_of
+from medsound.config.schema import Params
 
 # item numbers, topic, what the report gives, what the author must still write
 ITEMS = [
@@ -38,9 +38,8 @@ WAYS = {"none": "No balancing", "weights": "Classes weighted equally", "noise": 
 def items(params: Params) -> list[tuple[str, ...]]:
     """The checklist, with this study's own ways of balancing the classes."""
     models: dict[str, list[str]] = {"weights": ["AGEDR"]} if params.train.enabled else {}
-    for name in (name for name in params.baselines.models if name != ENSEMBLE):
-        entry = baseline(name)
-        way = entry.imbalance or getattr(params.baselines, entry.section).imbalance
+    for name, entry in listed_baselines(params.baselines).items():
+        way = settings_of(entry, params.baselines).get("imbalance", "weights")
         models.setdefault(way, []).append(name)
     imbalance = "; ".join(f"{WAYS[way]} for {', '.join(names)}" for way, names in models.items())
     return [tuple(text.format(imbalance=imbalance) for text in item) for item in ITEMS]

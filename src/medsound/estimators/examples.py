@@ -1,0 +1,66 @@
+"""The clips that a model learns from."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from medsound.protocol.ranking import Pairs, auc
+from medsound.protocol.targets import against_the_rest
+from medsound.rows import Inputs, Rows
+
+
+@dataclass(frozen=True)
+class Examples:
+    """Rows of features with their labels. `inputs[:]` reads all of them into one array."""
+
+    inputs: Inputs
+    labels: np.ndarray
+    classes: int
+    weights: np.ndarray
+    # (clips, attributes): category numbers or standardised measurements, NaN where missing
+    attributes: np.ndarray | None = None
+    categories: list[int | None] = field(default_factory=list)  # None for a measurement
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    @property
+    def attribute_values(self) -> np.ndarray:
+        return np.empty((len(self), 0), np.float32) if self.attributes is None else self.attributes
+
+    def with_inputs(self, inputs: np.ndarray) -> "Examples":
+        return replace(self, inputs=inputs)
+
+    def balanced(self) -> "Examples":
+        """Every class with the same total weight."""
+        weights = self.weights / np.bincount(self.labels, self.weights)[self.labels]
+        return replace(self, weights=weights / weights.mean())
+
+    def take(self, rows: np.ndarray) -> "Examples":
+        return self._of(rows, self.inputs[rows])
+
+    def with_noisy_copies(self, copies: Sequence[Inputs], rng: np.random.Generator) -> "Examples":
+        """Top up the smaller classes from `copies`, each a noisy version of all the inputs."""
+        totals = np.bincount(self.labels, self.weights)
+        ids = [np.arange(len(self))]
+        for label, total in enumerate(totals):
+            members = rng.permutation(np.flatnonzero(self.labels == label))
+            missing = round(len(members) * (totals.max() / total - 1))
+            for number, start in enumerate(range(0, missing, len(members))):
+                ids.append(members[: missing - start] + len(self) * (1 + number % len(copies)))
+        inputs = Rows([self.inputs, *copies], np.concatenate(ids))
+        return self._of(inputs.ids % len(self), inputs)
+
+    def _of(self, rows: np.ndarray, inputs: Inputs) -> "Examples":
+        labels, weights, attributes = self.labels, self.weights, self.attribute_values
+        return Examples(
+            inputs, labels[rows], self.classes, weights[rows], attributes[rows], self.categories
+        )
+
+
+def ranking_quality(margins: np.ndarray, examples: Examples) -> float:
+    """The mean AUC of the margins, for choosing among epochs and hyper-parameters."""
+    truths, once = against_the_rest(examples.labels, examples.classes), np.ones((len(examples), 1))
+    pairs = [[Pairs(np.flatnonzero(truth), np.flatnonzero(~truth))] for truth in truths.T]
+    return float(np.mean([auc(*each, once) for each in zip(margins.T, pairs, strict=True)]))

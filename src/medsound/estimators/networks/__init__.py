@@ -1,0 +1,1 @@
+"""The neural baselines, and what fits any torch module."""

@@ -1,1 +1,0 @@
-"""Exported models: writing, opening and validating them."""

@@ -1,0 +1,1 @@
+"""ONNX graphs: building them, tracing them from torch, and running them."""

@@ -1,0 +1,1 @@
+"""Opens and runs an exported model, without torch, DVC or scikit-learn."""

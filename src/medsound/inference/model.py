@@ -1,0 +1,122 @@
+"""An exported model, for use from Python."""
+
+from collections.abc import Sequence
+from os import PathLike, fspath
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from medsound.errors import UserError
+from medsound.inference import validation
+from medsound.inference.listing import Paths
+from medsound.inference.scoring import Scorer
+
+
+class Model(Scorer):
+    """A trained model, opened from a folder under a study's `artifacts/export/`.
+
+    Args:
+        folder: The exported model. It is read whole, so it may be moved or replaced afterwards.
+        channel: The channel of each file to use, counted from 1, or "mix". By default, the study's.
+
+    Attributes:
+        classes: The labels, with the positive one last.
+        card: The content of `model.json`: preprocessing, calibration and cross-validated figures.
+        notes: Sentences that anyone who uses its scores should be told.
+
+    Raises:
+        UserError: The folder is no exported model, or has changed since it was exported.
+
+    Example:
+        >>> model = medsound.Model("study/artifacts/export/agedr_nn")
+        >>> model.classes
+        ['healthy', 'COVID-19']
+    """
+
+    def predict(self, paths: Paths) -> pd.DataFrame:
+        """Score recordings.
+
+        Args:
+            paths: An audio file or a folder of them, or a list of either.
+
+        Returns:
+            A row for each file: `path`, `score` (the probability of the positive class),
+            `prediction` and `problem`. A file with a problem has no score. Above two classes,
+            each also has a column `score_<class>`.
+
+        Example:
+            >>> model.predict(["new/audio/0.wav", "absent.wav"])["problem"].tolist()
+            ['', 'file not found']
+        """
+        return pd.DataFrame(self.predictions(paths))
+
+    def embed(self, paths: Paths) -> pd.DataFrame:
+        """Give each recording's place in AGEDR's latent space.
+
+        Args:
+            paths: As for `predict`.
+
+        Returns:
+            A row for each file: `path`, the latent means of its clips by block, and `problem`.
+
+        Example:
+            >>> list(model.embed("new/audio/0.wav"))[:3]
+            ['path', 'beta_0', 'beta_1']
+        """
+        return pd.DataFrame(self.embeddings(paths))
+
+    def features(self, path: str | PathLike[str]) -> np.ndarray:
+        """Give the features that the model, or an ensemble's first member, reads from a file.
+
+        Args:
+            path: An audio file.
+
+        Returns:
+            An entry for each clip. A log-mel is in dB below its peak, shaped (bands, frames).
+
+        Example:
+            >>> model.features("new/audio/0.wav").shape[1:]
+            (128, 64)
+        """
+        batch, (reads, run) = self.reader([(Path(path), None)]), self.members[0]
+        if problem := batch.recordings[0].problem:
+            raise UserError(f"{fspath(path)}: {problem}")
+        return run(batch.inputs[reads], "features")
+
+    def validate(
+        self,
+        table: str | PathLike[str],
+        *,
+        label: str | None = None,
+        positive: str | bool | int | None = None,
+        classes: Sequence[str] = (),
+        path: str = "path",
+        subject: str | None = None,
+        encoding: str | None = None,
+    ) -> validation.Validation:
+        """Score the model on another labelled table, less the people whom it was trained on.
+
+        Args:
+            table: A table as for a study, or COUGHVID's folder.
+            label: The column of labels; by default `label`, or COUGHVID's `status`.
+            positive: The table's word for the model's positive class, where that is not evident.
+            classes: The labels to keep; by default all.
+            path: The column of file paths.
+            subject: The column of subject ids. Without one, each file counts as one person.
+            encoding: The table's encoding, such as "cp1251".
+
+        Returns:
+            `metrics` (a dict of figures with their intervals), the DataFrames `predictions`,
+            `exclusions` and `per_recording`, and the list `trained_on`.
+
+        Example:
+            >>> result = model.validate("new/recordings.csv")
+            >>> result.metrics["subjects"], result.trained_on
+            (12, [])
+        """
+        word = None if positive is None else str(positive)
+        data = validation.described(
+            Path(table), self, label, word, classes, path, subject, encoding
+        )
+        return validation.validate(self, data)

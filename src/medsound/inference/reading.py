@@ -1,0 +1,68 @@
+"""New files to the inputs of a model's members. Workers import this, so it stays light."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from medsound.audio.decode import Stretch
+from medsound.audio.pad import centre_crop, pad
+from medsound.audio.recording import Recording, read_recording
+from medsound.config.schema import Pad, Segment
+from medsound.features.extractor import Extractor
+from medsound.inference.bundle import SAMPLES
+from medsound.parallel import chunks
+
+CLIPS_AT_ONCE = 64
+
+
+@dataclass(frozen=True)
+class PaddedClips:
+    """Segments that act as an array of clips. Filled, a long file's would take much room."""
+
+    segments: list[np.ndarray]
+    settings: Pad
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self), self.settings.samples
+
+    def __len__(self) -> int:
+        return len(self.segments)
+
+    def __getitem__(self, rows: slice) -> np.ndarray:
+        return np.array([pad(segment, self.settings).samples for segment in self.segments[rows]])
+
+    def features(self, extractor: Extractor) -> np.ndarray:
+        parts = chunks(self.segments, CLIPS_AT_ONCE)
+        return np.concatenate([extractor([pad(s, self.settings) for s in part]) for part in parts])
+
+
+@dataclass(frozen=True)
+class Batch:
+    recordings: list[Recording]  # without their audio, so that memory does not grow with it
+    owners: np.ndarray  # of each clip, counted among the recordings without a problem
+    inputs: dict[str, Any]  # `SAMPLES` and each measure, with a row for each clip; empty if none
+
+
+@dataclass(frozen=True)
+class Reader:
+    segment: Segment
+    pad: Pad
+    measures: dict[str, Extractor]  # Each is computed once, however many members read it.
+    keep_offset: bool
+
+    def __call__(self, files: list[tuple[Path, Stretch | None]]) -> Batch:
+        recordings, counts, clips = [], [], PaddedClips([], self.pad)
+        for file, stretch in files:
+            found = read_recording(file, self.segment, stretch, keep_offset=self.keep_offset)
+            recordings.append(found)
+            clips.segments.extend(s[centre_crop(len(s), self.pad)].copy() for s in found.segments)
+            counts += [] if found.problem else [len(found.segments)]
+            found.segments = []
+        owners = np.repeat(np.arange(len(counts)), counts)
+        if not counts:
+            return Batch(recordings, owners, {})
+        measured = {name: clips.features(extractor) for name, extractor in self.measures.items()}
+        return Batch(recordings, owners, {SAMPLES: clips, **measured})

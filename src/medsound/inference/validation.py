@@ -1,0 +1,183 @@
+"""A frozen model on another labelled table."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from medsound.config.schema import Columns, Data, Filter
+from medsound.corpus import coughvid, words
+from medsound.corpus import table as own_table
+from medsound.corpus.columns import column
+from medsound.corpus.copies import joined_subjects, usable_recordings
+from medsound.corpus.kinds import type_column
+from medsound.corpus.labels import find_class, means_well
+from medsound.corpus.layout import TABLE_NAME, audio_paths, table_path
+from medsound.corpus.recordings import Selection
+from medsound.corpus.stretches import spans
+from medsound.corpus.values import category_key, column_key, some
+from medsound.errors import UserError
+from medsound.evaluation.bootstrap import subject_counts, summarise_all
+from medsound.evaluation.metrics import Truth
+from medsound.files import file_digest
+from medsound.inference.scoring import Scorer
+
+TRAINED_ON = "the model was trained on it"
+SUBJECT_TRAINED_ON = "the model was trained on its subject"
+RESAMPLES = 1000
+COUGHVID_FILTER = Filter(min_cough_detected=0.8, expert_quality=None)
+OPTIONS = {
+    "data.columns.label": "--label",
+    "data.columns.path": "--path",
+    "data.columns.subject": "--subject",
+    "data.classes": "--class",
+    "data.encoding": "--encoding",
+    "set data.columns.start to none": "rename these columns",
+}
+
+
+@dataclass(frozen=True)
+class Validation:
+    """Each of the three tables is in the order of the user's rows."""
+
+    metrics: dict[str, float]  # empty unless two classes are left to score
+    predictions: pd.DataFrame  # recording, subject, label, score, prediction
+    exclusions: pd.DataFrame  # recording, reason, detail
+    per_recording: pd.DataFrame  # the predictions and the exclusions together
+
+    @property
+    def trained_on(self) -> list[str]:
+        return self.exclusions["recording"][self.exclusions["reason"] == TRAINED_ON].tolist()
+
+
+def described(
+    location: Path,
+    model: Scorer,
+    label: str | None,
+    positive: str | None,
+    classes: Sequence[str],
+    path: str,
+    subject: str | None,
+    encoding: str | None,
+) -> Data:
+    """The options of `Model.validate`, as the params of a study would state them."""
+    is_coughvid = location.is_dir() or location.name == TABLE_NAME
+    return Data(
+        source="coughvid" if is_coughvid else "table",
+        path=str(location),
+        columns=Columns(path, label or ("status" if is_coughvid else "label"), subject, "none"),
+        classes=list(classes or (model.classes if is_coughvid else [])),
+        positive=positive,
+        covariates=[],
+        encoding=encoding,
+    )
+
+
+def validate(model: Scorer, data: Data) -> Validation:
+    """Score the rows of a table, or of COUGHVID's folder, that the model has never met."""
+    location = Path(str(data.path))
+    selection, source = _select(location, data), data.source
+    _keep_group(selection, model.card.get("separate_by"), model.card["group"])
+    row_numbers = selection.recordings.index
+    rows = selection.recordings.reset_index(drop=True)
+    class_numbers = _class_numbers(sorted(rows["label"].unique()), model.classes, data.positive)
+
+    files = audio_paths(location, source, rows["file"])
+    recordings, predictions = model.score(files, spans(rows))
+    fields = ["problem", "detail", "audio_digest", "file_digest"]
+    quality = pd.DataFrame(
+        [[getattr(r, name) for name in fields] for r in recordings], columns=fields
+    )
+    # Reading a stretch gives no digest of its file, which tells whether it was trained on.
+    stretches = (quality["audio_digest"] != "") & (quality["file_digest"] == "")
+    cut = pd.Series(files)[stretches]
+    quality.loc[stretches, "file_digest"] = cut.map({f: file_digest(Path(f)) for f in set(cut)})
+    usable, unusable = usable_recordings(rows, quality)
+
+    seen = quality[["audio_digest", "file_digest"]].isin(model.training_digests).any(axis=1)
+    tainted = seen.groupby(joined_subjects(rows, quality)).transform("any")
+    reasons = np.where(seen, TRAINED_ON, SUBJECT_TRAINED_ON)
+    familiar = rows[["recording"]].assign(reason=reasons, detail="")[tainted]
+    dropped = pd.concat([unusable.drop(familiar.index, errors="ignore"), familiar])
+
+    new = usable[~tainted[usable.index]]
+    scored = predictions.take(rows.index[quality["problem"] == ""].get_indexer(new.index))
+    labels = new["label"].map(class_numbers).to_numpy(dtype=int)
+    metrics: dict[str, float] = {}
+    if len(set(labels)) > 1:
+        counts = subject_counts(new["subject"].to_numpy(), RESAMPLES, seed=0)
+        truth = Truth(labels, len(model.classes), np.zeros(len(new), int), counts)
+        metrics = {"recordings": len(new)}
+        if selection.has_subjects:
+            metrics["subjects"] = new["subject"].nunique()
+        metrics |= summarise_all(truth.score(scored))
+    table = new[["recording", "subject", "label"]].assign(**scored.columns(model.classes))
+    table = table.set_axis(row_numbers[table.index]).sort_index()
+    dropped = dropped.set_axis(row_numbers[dropped.index])
+    exclusions = pd.concat([selection.excluded(), dropped]).sort_index()
+    parts = (table, exclusions, pd.concat([table, exclusions]).sort_index())
+    return Validation(metrics, *(part.reset_index(drop=True) for part in parts))
+
+
+def _keep_group(selection: Selection, name: str | None, group: str) -> None:
+    """A model of one group is scored on that group alone, if the table says who is in it."""
+    if name and column_key(name) in selection.recordings:
+        cells = column(selection.recordings, name, "split.separate_by")
+        # Typed together, the two get one spelling: a model of `F` finds a table's `female`.
+        both = pd.concat([cells, pd.Series([group], [-1])]).rename(name)
+        spelled = type_column(both, both, "category").cells
+        selection.keep("in_group", spelled == spelled[-1], "not in the model's group")
+        if selection.recordings.empty:
+            raise UserError(f"The model is for {name} = {group}, and no row has that value.")
+
+
+def _select(location: Path, data: Data) -> Selection:
+    """Read the table as a study does, but speak of the command's options and not of params."""
+    try:
+        if data.source == "table":
+            return own_table.select(table_path(location, data.source), data)
+        return coughvid.select(location, data, COUGHVID_FILTER)
+    except UserError as error:
+        message = str(error)
+        for param, option in OPTIONS.items():
+            message = message.replace(param, option)
+        raise UserError(message) from None
+
+
+def _class_numbers(labels: list[str], classes: list[str], positive: str | None) -> dict[str, int]:
+    """Which of the model's classes each of the table's labels stands for."""
+    numbers = {category_key(name): number for number, name in enumerate(classes)}
+    by_name = {label: numbers[key] for label in labels if (key := category_key(label)) in numbers}
+    if positive is not None:
+        positive = find_class(positive, labels, "--positive")
+    mismatch = f"The table's labels ({some(labels)}) are not the model's ({some(classes)})."
+
+    if len(labels) == 2 == len(classes) and (positive or len(by_name) < 2):
+        if positive:
+            found = {label: int(label == positive) for label in labels}
+        elif sum(map(means_well, labels)) == 1 == sum(map(means_well, classes)):
+            found = {label: int(means_well(label) == means_well(classes[1])) for label in labels}
+        else:
+            raise UserError(
+                f"{mismatch} Rename them, or set --positive to the one that stands for "
+                f"'{classes[1]}'."
+            )
+    elif len(by_name) == len(labels):
+        found = by_name | ({positive: len(classes) - 1} if positive else {})
+    else:
+        raise UserError(f"{mismatch} Rename them, or keep some with --class.")
+
+    # A word that the model knows keeps its meaning. A mere code may be another in another table.
+    for label, number in by_name.items():
+        is_code = label.isdigit() or category_key(label) in words.YES | words.NO
+        if found[label] != number and not (
+            is_code and positive and len(labels) == len(classes) == 2
+        ):
+            raise UserError(
+                f"The table's '{label}' would stand for the model's '{classes[found[label]]}', but "
+                f"the model has a class '{classes[number]}' of its own. Its classes are "
+                f"{some(classes)}, and the last is the positive one. Check --positive."
+            )
+    return found

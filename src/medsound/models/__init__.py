@@ -1,1 +1,0 @@
-"""Networks and losses. They import with torch and NumPy alone."""

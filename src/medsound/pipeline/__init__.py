@@ -1,1 +1,0 @@
-"""What the DVC stages share: their runner, caches and files."""

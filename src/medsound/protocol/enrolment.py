@@ -1,0 +1,74 @@
+"""From filtered and segmented recordings to the files of a `Cohort` and its `Plan`."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from medsound.config.schema import Split
+from medsound.corpus.cohort import count_reasons
+from medsound.corpus.columns import column
+from medsound.corpus.copies import usable_recordings
+from medsound.errors import UserError
+from medsound.files import write_json
+from medsound.protocol.folds import assign_folds, assign_roles
+from medsound.tables import write_csv
+
+
+def enrol(
+    folder: Path,
+    recordings: pd.DataFrame,
+    quality: pd.DataFrame,
+    segments: pd.DataFrame,
+    study: dict[str, Any],
+    settings: Split,
+    seed: int,
+) -> pd.DataFrame:
+    """Split the usable recordings, write the cohort into `folder`, and return the exclusions."""
+    units, exclusions = usable_recordings(recordings, quality)
+    groups = pd.Series("", units.index)
+    if settings.separate_by:
+        groups = column(units, settings.separate_by, "split.separate_by")
+        unknown = units.loc[groups == "", ["recording"]]
+        reason = "no value for split.separate_by"
+        exclusions = pd.concat([exclusions, unknown.assign(reason=reason, detail="")])
+        units = units.drop(unknown.index)
+    if lost := [name for name in study["classes"] if name not in set(units["label"])]:
+        raise UserError(_no_recordings_message(lost[0], exclusions))
+
+    key = ["recording"]
+    if settings.by == "segment":
+        key = ["recording", "segment"]
+        units = units.reset_index().merge(segments[key], on="recording").set_index("index")
+        clusters = units["recording"] + " " + units["segment"]
+    else:
+        clusters = units["subject"]
+    dealt = units.filter(["label", "fold"]).reset_index(drop=True)
+    dealt = dealt.assign(cluster=clusters.to_numpy(), group=groups[units.index].to_numpy())
+    dealt["fold"] = assign_folds(dealt, settings, seed)
+    fits = assign_roles(dealt, settings, seed)
+    units = units.assign(fold=dealt["fold"].to_numpy())
+
+    write_json(folder / "study.json", study)
+    write_json(folder / "plan.json", fits)
+    write_csv(folder / "units.csv", units)
+    write_csv(folder / "folds.csv", units[[*key, "subject", "fold"]])
+    write_csv(folder / "quality.csv", quality.loc[units.index])
+    positions = pd.MultiIndex.from_frame(units[key])
+    np.save(
+        folder / "clip_units.npy", positions.get_indexer(pd.MultiIndex.from_frame(segments[key]))
+    )
+    return exclusions
+
+
+def _no_recordings_message(name: str, exclusions: pd.DataFrame) -> str:
+    reasons = count_reasons(exclusions)
+    counts = "; ".join(f"{reason}: {count}" for reason, count in reasons.items())
+    hints = {
+        "file not found": " Paths are relative to the table's folder, and include any subfolder.",
+        "channels differ": " Set segment.channel to the number of the one to use, or to mix.",
+        "no cough found": " If these are not coughs, set segment.require_cough to false.",
+    }
+    hint = hints.get(next(iter(reasons), ""), "")
+    return f"No usable recording is left in the class '{name}'. Excluded: {counts}.{hint}"

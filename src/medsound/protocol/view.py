@@ -1,0 +1,61 @@
+"""What a model is shown of the cohort."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from medsound.corpus.variable import Variable
+from medsound.protocol.plan import Fit, Plan
+
+
+class View(ABC):
+    """Rows of features, each of which belongs to one unit. Workers open the arrays themselves."""
+
+    @abstractmethod
+    def inputs(self, fit: Fit) -> np.ndarray:
+        """Every row, as this fit sees it. What is learned for that uses its training units only."""
+
+    def owners(self, plan: Plan) -> np.ndarray:
+        """The unit of each row, or -1. A row is a clip, unless a view says otherwise."""
+        return plan.cohort.clip_units
+
+    def noisy_copies(self) -> list[np.ndarray]:
+        """Arrays like `inputs`, from the same clips with noise added."""
+        return []
+
+    def steps(self, fit: Fit) -> dict[str, Path] | None:
+        """The stored graphs that lead from a new recording to such rows; None if nothing does."""
+        return None
+
+
+@dataclass(frozen=True)
+class ClipFeatures(View):
+    """One kind of feature of every clip. `extractor` is the folder of what computed it."""
+
+    files: Sequence[Path]  # the clean features, and then any noisy copies
+    extractor: Path
+
+    def inputs(self, fit: Fit) -> np.ndarray:
+        return np.load(self.files[0], mmap_mode="r")
+
+    def noisy_copies(self) -> list[np.ndarray]:
+        return [np.load(file, mmap_mode="r") for file in self.files[1:]]
+
+    def steps(self, fit: Fit) -> dict[str, Path]:
+        return {"features": self.extractor / "graph.onnx"}
+
+
+@dataclass(frozen=True)
+class TableColumns(View):
+    """No audio: columns of the table or properties of the files, with a row for each unit."""
+
+    variables: Sequence[Variable]
+
+    def inputs(self, fit: Fit) -> np.ndarray:
+        return np.hstack([variable.design(fit.train) for variable in self.variables])
+
+    def owners(self, plan: Plan) -> np.ndarray:
+        return np.arange(len(plan.cohort.units))

@@ -1,0 +1,1 @@
+"""What DVC needs: fingerprints, caches, and running a stage."""

@@ -1,0 +1,54 @@
+"""The features of every clip, computed once for all the models that read them."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, fields
+from pathlib import Path
+
+import numpy as np
+
+from medsound.config import paths
+from medsound.config.catalogue import FEATURES
+from medsound.config.schema import Features, Params
+from medsound.features.extractor import Extractor, make_extractor
+from medsound.files import content_digest, is_sealed, value_digest, write_json
+from medsound.graphs.building import attempt, save_graph
+from medsound.runner.clips import Clips
+from medsound.runner.code import Code
+from medsound.runner.extraction import write_features
+
+
+def extractor_for(kind: str, rate: int, params: Params) -> Extractor:
+    """Some kinds have a section of their own under `features`."""
+    has_params = kind in (field.name for field in fields(Features))
+    return make_extractor(kind, rate, asdict(getattr(params.features, kind)) if has_params else {})
+
+
+def cached_features(
+    kind: str,
+    params: Params,
+    folder: Path,
+    noises: Sequence[tuple[float, int]] = (),
+    device: str = "cpu",
+) -> list[Path]:
+    """The clean features' file, and then one for each noise, which is an SNR and a seed.
+
+    What an exported model needs in order to compute such features is saved in `folder`.
+    """
+    clips = Clips.load()
+    extractor = extractor_for(kind, clips.rate, params)
+    save_graph(folder / "graph.onnx", attempt(lambda: extractor.graph(clips.settings.samples)))
+    extractor.move_to(device)
+    inputs = content_digest([paths.SEGMENT / "samples.f32", paths.PAD]), extractor.identity()
+    code = Code().digest([write_features.__module__, FEATURES[kind].code.partition(":")[0]])
+    files = []
+    for noise in (None, *noises):
+        files.append(paths.cache() / "features" / f"{value_digest(inputs, code, noise)}.npy")
+        if not is_sealed(files[-1]):
+            write_features(files[-1], clips, extractor, params.jobs, noise)
+    if extractor.has_graph:
+        write_json(folder / "input.json", {"name": "samples", "shape": [clips.settings.samples]})
+    else:
+        shape = np.load(files[0], mmap_mode="r").shape[1:]
+        write_json(folder / "input.json", {"name": kind, "shape": shape})
+        extractor.save(folder / "saved")
+    return files

@@ -1,1 +1,0 @@
-"""The training loop and how each model is fitted. The loop needs torch and NumPy alone."""
