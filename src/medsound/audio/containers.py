@@ -69,41 +69,39 @@ class Container:
         self.streams = [stream for stream in audio if stream.codec_context is not None]
 
     def _decode(self, track: int) -> Iterator[av.AudioFrame]:
-        for packet in self._packets(track):
-            stream = self.streams[track]
-            try:
-                frames = stream.decode(packet)
-            except MemoryError:
-                raise
-            except av.FFmpegError:
-                frames = _pause(stream, packet)
-                self.bad_packets += not frames
-            self.good_frames += len(frames)
-            yield from frames
-
-    def _packets(self, track: int) -> Iterator[av.Packet | None]:
-        """A track's packets. None asks the decoder for the samples that it still holds."""
         while True:
-            position = size = 0
+            stream, packet = self.streams[track], None
             try:
-                for packet in self.container.demux(self.streams[track]):
-                    position, size = packet.pos or position, packet.size
-                    yield packet
+                for packet in self.container.demux(stream):
+                    try:
+                        frames = stream.decode(packet)
+                    except MemoryError:
+                        raise
+                    except av.FFmpegError:
+                        frames = _pause(stream, packet)
+                        self.bad_packets += not frames
+                    self.good_frames += len(frames)
+                    yield from frames
                 return
             except av.FFmpegError as error:
-                left = self.file.size - self.file.origin - position - size
-                bad_data = error.errno == errno.EIO or isinstance(error, av.InvalidDataError)
-                next_part = self._next_ogg_part(position)
-                if not next_part and not (position and bad_data and left < MAX_CUT_PACKET_BYTES):
+                if packet is None or packet.pos is None or isinstance(error, MemoryError):
                     raise
-            yield None
-            if not next_part:  # The file was cut in its last packet.
+                next_part = self._next_ogg_part(packet.pos)
+                if not next_part and not self._was_cut(packet.pos + packet.size, error):
+                    raise
+            yield from stream.decode(None)  # the samples that the decoder still holds
+            if not next_part:
                 return
             self.close()
             self.file.origin += next_part
             self._open()
             if len(self.streams) != len(self.channel_counts):
                 raise UnusableAudio("unreadable audio", "its tracks change midway")
+
+    def _was_cut(self, position: int, error: av.FFmpegError) -> bool:
+        """Whether an error after the byte `position` means only that the last packet is cut."""
+        bad_data = error.errno == errno.EIO or isinstance(error, av.InvalidDataError)
+        return bad_data and self.file.size - self.file.origin - position < MAX_CUT_PACKET_BYTES
 
     def _next_ogg_part(self, position: int) -> int:
         """Where another Ogg file follows, or 0. FFmpeg stops at one that has another format."""
@@ -113,10 +111,10 @@ class Container:
         return position + found if found > 0 else 0
 
 
-def _pause(stream: av.AudioStream, packet: av.Packet | None) -> list[av.AudioFrame]:
+def _pause(stream: av.AudioStream, packet: av.Packet) -> list[av.AudioFrame]:
     """The silence that an undecodable packet stands for, if it marks a pause in AMR."""
     pause_types = AMR_PAUSE_TYPES.get(stream.codec.canonical_name, ())
-    if packet is None or not packet.size or bytes(packet)[0] >> 3 & 15 not in pause_types:
+    if not packet.size or bytes(packet)[0] >> 3 & 15 not in pause_types:
         return []
     silence = np.zeros((1, round(AMR_FRAME_S * stream.rate)), np.float32)
     frame = av.AudioFrame.from_ndarray(silence, format="fltp", layout="mono")

@@ -24,10 +24,9 @@ def holds_cough(samples: np.ndarray, rate: int, events: list[Span]) -> bool:
 
 def _is_cough(event: np.ndarray, rate: int, background_db: float) -> bool:
     levels_db = frame_levels_db(event, rate)
-    quiet_db, loud_db = np.percentile(levels_db, [10, 90])
     return bool(
         levels_db.max() - background_db > MIN_CONTRAST_DB
-        and loud_db - quiet_db > MIN_DECAY_DB
+        and np.ptp(np.percentile(levels_db, [10, 90])) > MIN_DECAY_DB
         and _flatness_db(event, rate) > MIN_FLATNESS_DB
     )
 

@@ -20,7 +20,9 @@ class Normalised:
         return len(self.samples)
 
     def __getitem__(self, part: slice) -> np.ndarray:
-        return (self.samples[part] - self.offset) / (self.peak or 1)
+        centred = self.samples[part] - self.offset
+        centred /= self.peak or 1
+        return centred
 
 
 def peak_normalised(samples: np.ndarray) -> np.ndarray:

@@ -92,13 +92,15 @@ class _Survey:
     def _add(self, block: np.ndarray) -> np.ndarray:
         self.length += block.shape[1]
         self.values = self.length * len(block)
-        magnitudes = abs(block)
-        self.peak = max(self.peak, float(magnitudes.max()))
-        self.clipped += int(np.count_nonzero(magnitudes >= CLIPPING_LEVEL))
-        self.nonzero += int(np.count_nonzero(magnitudes > 0))
+        peak = float(max(block.max(), -block.min()))
+        self.peak = max(self.peak, peak)
+        if peak >= CLIPPING_LEVEL:
+            self.clipped += int(np.count_nonzero(block >= CLIPPING_LEVEL))
+            self.clipped += int(np.count_nonzero(block <= -CLIPPING_LEVEL))
+        self.nonzero += int(np.count_nonzero(block != 0))
         self.kept = [*self.kept, block] if self.length * self.format.channels <= KEPT_VALUES else []
         if len(block) == 1:  # It needs no spread, since there is nothing to choose.
-            return np.array([[block.sum(dtype=np.float64)], [0]])
+            return np.array([[float(block.sum())], [0]])
 
         rows = np.vstack([block, block.mean(axis=0)], dtype=np.float64)
         sums, squares = rows.sum(axis=1), np.einsum("ij,ij->i", rows, rows)

@@ -3,7 +3,6 @@
 import math
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from medsound.audio.levels import (
     FRAMES_PER_S,
@@ -100,9 +99,9 @@ def _split_bout(levels_db: np.ndarray, sound: Span, dip_db: float) -> list[Span]
     while pending:
         start, end = pending.pop()
         levels = levels_db[start:end]
-        peak_ahead = sliding_window_view(np.pad(levels, (0, ATTACK), "edge"), ATTACK + 1).max(
-            axis=1
-        )
+        peak_ahead = levels.copy()
+        for lag in range(1, ATTACK + 1):
+            peak_ahead[:-lag] = np.maximum(peak_ahead[:-lag], levels[lag:])
         depths = np.minimum(np.maximum.accumulate(levels), peak_ahead) - levels
         depths[:MIN_COUGH_IN_BOUT] = depths[-MIN_COUGH_IN_BOUT:] = 0
         if depths.max() < dip_db:

@@ -35,7 +35,7 @@ class _Meter:
 
     def __getitem__(self, ms: slice) -> Self:
         start, stop = int(ms.start * self.per_ms), int(ms.stop * self.per_ms)
-        if start < self.first or stop > self.last:
+        if stop > self.last:
             self._convert(start, stop)
         self.rms = audioop.rms(self.pcm[start - self.first : stop - self.first], 2)
         return self
@@ -43,6 +43,6 @@ class _Meter:
     def _convert(self, start: int, stop: int) -> None:
         """Hold a block from `start` on as 16-bit samples. The detector moves only forwards."""
         self.first, self.last = start, stop + BLOCK
-        pcm = np.round(self.samples[self.first : self.last] * 32767).astype(np.int16)
+        pcm = np.rint(self.samples[self.first : self.last] * 32767).astype(np.int16)
         # The length is rounded to a millisecond, so the last slice may reach past the end.
         self.pcm = np.pad(pcm, (0, self.overhang)).data
