@@ -5,7 +5,7 @@ import sys
 from helpers import ROOT, command
 
 from medsound.config import catalogue
-from medsound.inference.format_1 import PARTS
+from medsound.inference.format_1.members import PARTS
 
 PACKAGE = ROOT / "src/medsound"
 HELPERS = ["version", "errors", "files", "tables", "rows", "process", "parallel"]

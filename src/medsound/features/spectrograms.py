@@ -38,7 +38,7 @@ class LogMelExtractor(Spectrogram):
     def __init__(self, rate: int, settings: dict[str, Any], folder: Path | None = None) -> None:
         super().__init__(rate, settings)
         self.mel = LogMel(**settings)
-        self.filters = mel_filters(rate, self.mel.fft, self.mel.bands, self.mel.max_hz, folder)
+        self.filters = mel_filters(rate, self.mel.fft, self.mel.bands, self.mel.max_hz, None)
 
     def graph(self, length: int) -> Graph:
         window, used = self.mel.window, self.filters.any(axis=0)

@@ -48,7 +48,7 @@ class Scorer:
         self.training_digests: list[str] = read_json(self.folder / "trained_on.json")
         measures: dict[str, Extractor] = {}
         if card["format"] == 1:
-            from medsound.inference.format_1 import open_member
+            from medsound.inference.format_1.members import open_member
 
             opened = [open_member(self.folder / name, measures) for name in card["members"]]
             self.members = [Member(*member) for member in opened]
