@@ -37,7 +37,9 @@ def run(stage: Stage) -> None:
         result.save(paths.PRETRAIN / fit.name, settings.beta_width)
         rows += [{"fit": fit.name, "epoch": n + 1, **t} for n, t in enumerate(result.history)]
     write_csv(paths.LOSSES, losses := pd.DataFrame(rows).round(5))
-    write_csv(paths.PLOTS / "losses.csv", losses[losses["fit"] == fit.name].assign(**marks))
+    write_csv(
+        paths.PLOTS / "losses.csv", losses[losses["fit"] == plan.fits[-1].name].assign(**marks)
+    )
     write_json(paths.PRETRAIN / "hardware.json", hardware)
     last = {f"loss_{name}": round(value, 5) for name, value in results[-1].history[-1].items()}
     seen = sum(result.clips_drawn for result in results)

@@ -137,6 +137,7 @@ def test_arguments_have_the_types_that_were_written(tmp_path):
     [
         ("{model: 'models/absent.py:Net', features: logmel}", "there is no file"),
         ("{model: 'models/cnn.py:Absent', features: logmel}", "defines no 'Absent'"),
+        ("{model: 'models/dotted.py:Net', features: logmel}", "import it by its plain name"),
         ("{model: 'sklearn.svm:SVZ', features: logmel}", "no attribute 'SVZ'"),
         ("{model: 'absent_library:Net', features: logmel}", "No module named"),
         ("{model: sklearn.svm.SVC, features: logmel}", "expected FILE.py:NAME or MODULE:NAME"),
@@ -149,6 +150,7 @@ def test_arguments_have_the_types_that_were_written(tmp_path):
 )
 def test_a_mistake_is_named_before_anything_is_trained(tmp_path, section, message):
     write_models(tmp_path)
+    (tmp_path / "models/dotted.py").write_text("from .cnn import SmallCnn as Net\n")
     with pytest.raises(UserError, match=message):
         init(tmp_path, "demo", None, "baselines.models=[mine]", f"baselines.mine={section}")
 

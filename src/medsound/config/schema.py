@@ -40,7 +40,11 @@ WORKER_PARAMS = ["jobs", "cluster"]  # they change no result, so no stage declar
 class Section:
     """Sections have slots, so a param that a stage was not given never reads as its default."""
 
-    __pydantic_config__: ClassVar = {"extra": "forbid", "allow_inf_nan": False}
+    __pydantic_config__: ClassVar = {
+        "extra": "forbid",
+        "allow_inf_nan": False,
+        "coerce_numbers_to_str": True,
+    }
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from medsound.corpus.variable import Variable
 from medsound.estimators.base import Estimator
@@ -35,10 +36,11 @@ def fit_estimator(
     elif estimator.imbalance == "noise":
         copies = [Rows([copy], rows_of(owners, fit.train)) for copy in view.noisy_copies()]
         examples = examples.with_noisy_copies(copies, np.random.default_rng(run.seed))
-    estimator.fit(examples, examples_of(plan, inputs, owners, fit.tuning), run)
-
     rows = rows_of(owners, fit.scored)
-    margins = estimator.margins(Rows([inputs], rows))
+    # A limit reaches only the libraries that are loaded, and making the estimator loads its own.
+    with threadpool_limits(run.threads):
+        estimator.fit(examples, examples_of(plan, inputs, owners, fit.tuning), run)
+        margins = estimator.margins(Rows([inputs], rows))
     means = mean_by_owner(margins, owners[rows], len(cohort.units))
     if fit.purpose != "final" or view.steps(fit) is None:
         return Fitted(means, None)

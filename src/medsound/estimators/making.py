@@ -50,7 +50,14 @@ class Recipe:
                 raise UserError(f"{where}: {error}.") from None
         if not Path(source).is_file():
             raise UserError(f"{where}: there is no file {source}.")
-        if not hasattr(module := _run_file(Path(source)), name):
+        try:
+            module = _run_file(Path(source))
+        except ImportError as error:
+            raise UserError(
+                f"{where}: {error}. Install it or, if it is a file beside {Path(source).name}, "
+                "import it by its plain name."
+            ) from None
+        if not hasattr(module, name):
             raise UserError(f"{where}: {source} defines no '{name}'.")
         return getattr(module, name)
 
