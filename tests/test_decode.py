@@ -3,7 +3,7 @@ import pytest
 from helpers import DEFAULTS, changed, cough, encode
 
 from medsound.audio import decode as decoding
-from medsound.audio.decode import decode, to_mono
+from medsound.audio.decode import decode
 from medsound.audio.recording import read_recording
 from medsound.audio.resampling import resample
 
@@ -39,7 +39,7 @@ def test_formats_are_judged_by_content(tmp_path, container, codec, rate, channel
     )
     samples, found_rate = decode(path)
     assert (len(samples), found_rate) == (channels, rate)
-    mono = resample(to_mono(samples), rate, 16000)
+    mono = resample(samples.mean(axis=0), rate, 16000)
     assert len(mono) == pytest.approx(16000, rel=0.06)
     assert abs(np.fft.rfft(mono[:16000], 16000)).argmax() == pytest.approx(440, abs=1)
     assert mono.std() == pytest.approx(0.5 / np.sqrt(2), rel=0.08)

@@ -7,7 +7,7 @@ from helpers import cough, encode
 
 from medsound.audio import decode as decoding
 from medsound.audio import mono
-from medsound.audio.decode import decode, to_mono
+from medsound.audio.decode import decode
 from medsound.audio.mono import read_mono, read_samples
 from medsound.audio.resampling import resample
 from medsound.errors import UnusableAudio
@@ -29,10 +29,13 @@ def any_length(request, monkeypatch):
         monkeypatch.setattr(mono, "KEPT_VALUES", 60000)
 
 
-@pytest.mark.parametrize("channels", [[SOUND + 0.1], [SOUND, HUM + 0.1], [SOUND, -1.05 * SOUND]])
-def test_mix_with_the_offset_equals_the_whole_file_mixed(tmp_path, any_length, channels):
+@pytest.mark.parametrize(
+    ("channels", "used"),
+    [([SOUND + 0.1], [0]), ([SOUND, HUM + 0.1], [0, 1]), ([SOUND, -1.05 * SOUND], [1])],
+)
+def test_mix_with_the_offset_equals_the_whole_file_mixed(tmp_path, any_length, channels, used):
     path = encode(tmp_path / "a.wav", channels)
-    expected = to_mono(decode(path)[0])
+    expected = decode(path)[0][used].mean(axis=0)
     found = read_mono(path, 22050, "mix", None, keep_offset=True)
     assert np.allclose(found.samples, resample(expected, RATE, 22050), rtol=0, atol=1e-6)
     assert found.digest == hashlib.sha256(expected.data).hexdigest()[:32]

@@ -34,6 +34,11 @@ class Rows:
 Inputs = np.ndarray | Rows
 
 
+def rows_of(owners: np.ndarray, chosen: np.ndarray) -> np.ndarray:
+    """The rows whose owners are among the `chosen`, such as the clips of some recordings."""
+    return np.flatnonzero(np.isin(owners, chosen))
+
+
 def mean_by_owner(values: np.ndarray, owners: np.ndarray, count: int) -> np.ndarray:
     """The mean of the rows of each of `count` owners, such as the clips of each recording.
 

@@ -63,13 +63,6 @@ def decode(path: Path) -> tuple[np.ndarray, int]:
     return read_track(path, lambda track: (np.hstack(list(track.blocks)), track.format.rate))
 
 
-def to_mono(channels: np.ndarray) -> np.ndarray:
-    """The mean of the channels, or the loudest one where opposite polarities would cancel."""
-    mean = channels.mean(axis=0)
-    row = stand_in(np.append(channels.std(axis=1), mean.std()))
-    return mean if row is None else channels[row]
-
-
 def stand_in(spreads: np.ndarray) -> int | None:
     """The channel to use where the mean cancels. `spreads` has each channel's, then the mean's."""
     return int(spreads.argmax()) if spreads[-1] < 0.1 * spreads.max() else None

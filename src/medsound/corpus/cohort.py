@@ -71,9 +71,6 @@ class Cohort:
         by = "segment" if self.leaky else "subject" if self.has_subjects else "recording"
         return {"synthetic": self.synthetic, "split_by": by, "leaky": self.leaky}
 
-    def clips_of(self, units: np.ndarray) -> np.ndarray:
-        return np.flatnonzero(np.isin(self.clip_units, units))
-
 
 def count_reasons(exclusions: pd.DataFrame) -> dict[str, int]:
     return dict(Counter(exclusions["reason"]).most_common())

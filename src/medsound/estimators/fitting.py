@@ -13,7 +13,7 @@ from medsound.estimators.run import Run
 from medsound.protocol.plan import Fit, Plan
 from medsound.protocol.targets import subject_weights
 from medsound.protocol.view import View
-from medsound.rows import Rows, mean_by_owner
+from medsound.rows import Rows, mean_by_owner, rows_of
 
 VERIFIED_ROWS = 24
 
@@ -55,10 +55,6 @@ def fit_estimator(
         return verified(chain(margins=estimator.export(sample)), sample, margins[some])
 
     return Fitted(means, attempt(export))
-
-
-def rows_of(owners: np.ndarray, units: np.ndarray) -> np.ndarray:
-    return np.flatnonzero(np.isin(owners, units))
 
 
 def examples_of(

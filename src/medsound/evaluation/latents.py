@@ -14,7 +14,7 @@ from medsound.evaluation import disentanglement
 from medsound.evaluation.scoring import OutOfFold
 from medsound.protocol.plan import Plan
 from medsound.protocol.view import View
-from medsound.rows import mean_by_owner
+from medsound.rows import mean_by_owner, rows_of
 
 MAX_TSNE_CLIPS = 1500
 
@@ -35,7 +35,7 @@ class Latents:
 
     def tsne(self) -> tuple[pd.DataFrame, dict[str, np.ndarray]]:
         """The first fold's held-out clips in two dimensions, and what to colour them by."""
-        held_out = self.cohort.clips_of(self.plan.folds[0].test)
+        held_out = rows_of(self.cohort.clip_units, self.plan.folds[0].test)
         clips = np.sort(np.random.default_rng(0).permutation(held_out)[:MAX_TSNE_CLIPS])
         units = self.cohort.clip_units[clips]
         with threadpool_limits(1):

@@ -20,15 +20,16 @@ from medsound.estimators.training.device import infer
 from medsound.parallel import threads_for
 from medsound.protocol.plan import Fit, Plan
 from medsound.protocol.view import View
+from medsound.rows import rows_of
 
 SHOWN_CLIPS = 6
 
 
 def pretrain(settings: Train, view: View, plan: Plan, fit: Fit, run: Run) -> Pretrained:
     """Train the VAE on a fit's training subjects, and encode every clip."""
-    cohort, features = plan.cohort, view.inputs(fit)
+    cohort, features, owners = plan.cohort, view.inputs(fit), view.owners(plan)
     attributes = read_attributes(cohort, settings.attributes)
-    examples = examples_of(plan, features, cohort.clip_units, fit.train, attributes.values())
+    examples = examples_of(plan, features, owners, fit.train, attributes.values())
     standardise, model, history = fit_agedr(examples, settings, run)
     drawn = agedr_schedule(examples, settings).total_steps * settings.batch_size
     encoder = complete_encoder(standardise, model, examples, run)
@@ -42,12 +43,12 @@ def pretrain(settings: Train, view: View, plan: Plan, fit: Fit, run: Run) -> Pre
     if settings.disentangle and attributes:
         # Final fits end last, so the other cores are free by now.
         alone = replace(run, threads=threads_for(len(plan.finals)))
-        refit_decoder(standardise, model, examples, means[cohort.clips_of(fit.train)], alone)
+        refit_decoder(standardise, model, examples, means[rows_of(owners, fit.train)], alone)
 
     def decode(latent: np.ndarray) -> np.ndarray:
         return standardise.undo(infer(model.decoder, latent, run.device))
 
-    held_out = cohort.clips_of(fit.tuning)
+    held_out = rows_of(owners, fit.tuning)
     shown = held_out[:: max(1, len(held_out) // SHOWN_CLIPS)][:SHOWN_CLIPS]
     pictures = {"originals": np.asarray(features[shown]), "rebuilt": decode(means[shown])}
     if swaps := swapped_latents(model, means[held_out[0]], attributes, cohort.subjects, fit.train):

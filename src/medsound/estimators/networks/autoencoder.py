@@ -3,7 +3,6 @@
 import torch
 from torch import Tensor, nn
 
-from medsound.errors import UserError
 from medsound.estimators.networks.gaussian import Gaussian
 from medsound.estimators.networks.layers import Downsample, ToImage, Upsample
 from medsound.estimators.training.parts import as_images, full_precision, mlp
@@ -63,14 +62,9 @@ class ConvDecoder(nn.Module):
 
 
 def _map_sizes(shape: list[int]) -> list[tuple[int, int]]:
-    """The (height, width) of the input and after each convolution."""
+    """The (height, width) of the input and after each convolution. The input needs 54 x 54."""
     sizes = [(shape[0], shape[1])]
     for _, _, kernel, padding in CONVOLUTIONS:
         height, width = ((size + 2 * padding - kernel) // 2 + 1 for size in sizes[-1])
         sizes.append((height, width))
-    if min(sizes[-1]) < 1:
-        raise UserError(
-            f"The network needs 54 or more bands and frames, but the log-mel is {shape[0]} x "
-            f"{shape[1]}. Change pad.samples or features.logmel."
-        )
     return sizes
