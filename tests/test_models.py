@@ -230,7 +230,9 @@ def test_three_classes_without_agedr(tmp_path, corpus):
 @pytest.mark.parametrize("rate", [8000, 16000, 22050, 50000])
 @pytest.mark.parametrize("name", ["whisper", "wav2vec2", "stable", "ast"])
 def test_an_encoders_graph_gives_its_features_from_samples(encoders, name, rate):
-    sounds = [resample(cough(seed), 48000, rate)[rate // 4 :][: rate - 7] for seed in range(3)]
+    sounds = [
+        resample(cough(seed), 48000, rate)[rate * 31 // 100 :][: rate - 7] for seed in range(3)
+    ]
     extractor = make_extractor("encoder", rate, {"name": str(encoders / name), "layers": 1})
     features = extractor([Clip(sound, slice(None)) for sound in sounds])
     assert features.shape == (3, 2 * 2 * 16)

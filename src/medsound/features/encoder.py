@@ -15,7 +15,7 @@ from medsound.audio.pad import Clip
 from medsound.audio.resampling import resample
 from medsound.errors import UserError
 from medsound.features.extractor import Extractor
-from medsound.features.front_ends import FrontEnd
+from medsound.features.front_ends import FrontEnd, resample_in_silence
 from medsound.features.weights import pretrained_source
 from medsound.graphs.building import Graph, verified
 from medsound.graphs.tracing import trace
@@ -41,12 +41,14 @@ class EncoderExtractor(Extractor):
             network = _load(source, settings["layers"], saved_by_us=folder is not None)
         except (OSError, ValueError) as error:
             raise UserError(f"The encoder '{name}' cannot be loaded: {error}") from None
+        # Only a model of format 1 has a saved encoder, and it was trained on soxr's own ends.
+        self.resample = resample if folder else resample_in_silence
         self.statistics = LayerStatistics(network).eval()
 
     @torch.no_grad()
     def __call__(self, clips: list[Clip]) -> np.ndarray:
         rate, name = self.frontend.sampling_rate, self.statistics.network.main_input_name
-        sounds = [peak_normalised(resample(clip.samples, self.rate, rate)) for clip in clips]
+        sounds = [peak_normalised(self.resample(clip.samples, self.rate, rate)) for clip in clips]
         rows = []
         for batch in chunks(sounds, BATCH):
             inputs = self.frontend(
@@ -57,7 +59,6 @@ class EncoderExtractor(Extractor):
 
     def graph(self, length: int) -> Graph:
         noise = np.random.default_rng(0).standard_normal((3, length), np.float32)
-        noise *= np.hanning(length).astype(np.float32)
         expected = self([Clip(samples, slice(None)) for samples in noise])
         whole = nn.Sequential(FrontEnd(self.frontend, self.rate, length), self.statistics)
         return verified(trace(whole, noise), noise, expected)

@@ -39,8 +39,13 @@ class FrontEnd(nn.Module):
         return self.prepare(sounds / sounds.abs().amax(dim=1, keepdim=True).clamp(min=1e-30))
 
 
+def resample_in_silence(samples: np.ndarray, rate: int, target: int) -> np.ndarray:
+    """soxr treats a sound's ends in a way of its own, which a second of silence keeps away."""
+    return resample(np.pad(samples, rate), rate, target)[target:-target]
+
+
 def _resampler(rate: int, target: int, length: int) -> Callable[[Tensor], Tensor]:
-    """soxr as one convolution, whose kernels are its own responses to single samples."""
+    """`resample_in_silence` as one convolution, whose kernels are soxr's responses to a sample."""
     step, phases = (value // math.gcd(rate, target) for value in (rate, target))
     if max(step, phases) > MAX_PHASES:
         raise NotExportable(f"{rate} Hz and the encoder's {target} Hz have no simple ratio.")
@@ -48,7 +53,10 @@ def _resampler(rate: int, target: int, length: int) -> Callable[[Tensor], Tensor
     impulses = np.eye(step, (2 * reach + 1) * step, reach * step, np.float32)
     responses = np.array([resample(impulse, rate, target) for impulse in impulses])
     kernels = responses.reshape(step, -1, phases)[:, ::-1].transpose(2, 1, 0).reshape(phases, 1, -1)
-    weight, count = torch.tensor(kernels.copy()), len(resample(np.zeros(length), rate, target))
+    weight, count = (
+        torch.tensor(kernels.copy()),
+        len(resample_in_silence(np.zeros(length), rate, target)),
+    )
 
     def apply(samples: Tensor) -> Tensor:
         padded = nn.functional.pad(samples, (reach * step, (reach + 1) * step))
