@@ -7,7 +7,7 @@ import pytest
 from helpers import DEFAULTS, changed
 
 from medsound.config.catalogue import BASELINES, CONTROLS, HEADS
-from medsound.estimators.conformance import conformance
+from medsound.estimators.conformance import TRAINING_ROWS, conformance
 from medsound.estimators.controls import Regression
 from medsound.estimators.fitting import fit_estimator
 from medsound.estimators.making import Recipe
@@ -22,12 +22,19 @@ SECTIONS = {
     name: section | QUICK if "epochs" in section else section
     for name, section in DEFAULTS.baselines.sections.items()
 }
-SECTIONS["ibd_sr"]["epochs"] = 16  # At first its reconstruction term outweighs the label.
+SECTIONS["mobilenet_v2"] |= {"epochs": 3, "batch_size": 16}
+SECTIONS["ibd_sr"] |= {"epochs": 10, "batch_size": 16}
+# These learn a few rows by heart, so they get as many as a user's check does.
+NEED_ALL_ROWS = ["mobilenet_v2", "ibd_sr", "agedr_nn_beta", "agedr_svm_beta"]
 PARAMS = replace(
     DEFAULTS,
     baselines=changed("baselines", sections=SECTIONS),
     train=changed("train", epochs=6, batch_size=12, lr_vae=0.001, lr_classifier=0.002),
 )
+
+
+def rows_for(name):
+    return TRAINING_ROWS if name in NEED_ALL_ROWS else 84
 
 
 def failed(problems):
@@ -39,13 +46,13 @@ def test_our_models_pass(name):
     # The heads on z-beta try AGEDR's encoder for vectors, and the others its convolutions.
     reads = (HEADS | BASELINES)[name].features
     shape = SPECTROGRAM if reads in ("logmel", "stft", "latent") else VECTOR
-    assert failed(check_model(name, PARAMS, shape, rows=84)) == {}
+    assert failed(check_model(name, PARAMS, shape, rows=rows_for(name))) == {}
 
 
 @pytest.mark.parametrize("name", ["svm_noise", "gmm", "aann", "encoder", "dacnn", "agedr_nn_beta"])
 def test_they_pass_with_three_classes(name):
     shape = SPECTROGRAM if name == "dacnn" else VECTOR
-    assert failed(check_model(name, PARAMS, shape, classes=3, rows=84)) == {}
+    assert failed(check_model(name, PARAMS, shape, classes=3, rows=rows_for(name))) == {}
 
 
 def check(make):

@@ -9,7 +9,7 @@ def test_a_study_runs_from_the_wheel_alone(tmp_path):
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
         wheel.extractall(site := tmp_path / "site packages")
     installed = {"PYTHONPATH": str(site)}
-    where = "from medsound.pipeline.paths import template; print(template())"
+    where = "from medsound.config.paths import template; print(template())"
     assert command(sys.executable, "-c", where, **installed).stdout.startswith(str(site))
 
     overrides = [f"--set={setting}" for setting in (*QUICK, "source.demo_recordings=20", "jobs=1")]
