@@ -41,7 +41,7 @@ def read_csv(path: Path) -> "pd.DataFrame":
 
 
 def _listed(cells: Any) -> list[Any]:
-    """Going through a pandas column cell by cell is ten times slower."""
+    """A pandas column is converted at once, and not gone through cell by cell."""
     return cells if isinstance(cells, list) else cells.tolist()
 
 
