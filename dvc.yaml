@@ -46,11 +46,7 @@ stages:
 
   split:
     cmd: sh stages/run split
-    deps:
-      - artifacts/scan/code/split
-      - artifacts/filter
-      - artifacts/segment/segments.csv
-      - artifacts/segment/quality.csv
+    deps: [artifacts/scan/code/split, artifacts/filter, artifacts/segment]
     params: [seed, split]
     outs: [artifacts/split]
     metrics:

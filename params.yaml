@@ -12,6 +12,8 @@ data:
     fold: null  # null finds a column called fold
     start: null  # null finds start and end, in seconds, where a row is a stretch of its file
     end: null
+    site: null  # null finds site, centre, center, hospital, clinic, device or source
+    sound: null  # the kind of recording; null finds sound, task, vowel or position
   classes: [healthy, COVID-19]  # the labels to keep; [] keeps all
   positive: COVID-19
   covariates: [age, gender, respiratory_condition, fever_muscle_pain]
@@ -62,6 +64,7 @@ split:
   holdout: null  # such as 0.3, for one test part in place of folds
   separate_by: null  # such as sex, for one model for each value
   tuning_share: 0.2
+  repeats: null  # of the cross-validation, for all but networks; null is more for fewer people
 
 train:
   enabled: true
@@ -111,6 +114,9 @@ evaluate:
   resamples: 1000
   match: null  # null is sex and age, or else the categorical covariates
   tolerance: {age: 3}
+  sensitivity: null  # such as 0.9, to set the threshold for it; null cuts at the prevalence
+  prevalence: null  # where the model will be used, for predictive values; null is the study's
+  width: 0.1  # the report says how many people would narrow the AUC's interval to this
 
 compute:
   device: auto  # auto, cpu or cuda

@@ -4,6 +4,7 @@ from medsound.config import paths
 from medsound.corpus.labels import order_classes
 from medsound.corpus.layout import data_location
 from medsound.corpus.recordings import count_by_class
+from medsound.corpus.roles import find_roles
 from medsound.corpus.sources import select
 from medsound.files import write_json
 from medsound.runner.stage import Stage
@@ -20,6 +21,7 @@ def run(stage: Stage) -> None:
         "has_subjects": selection.has_subjects,
         "kinds": selection.kinds,
         "problems": selection.problems,
+        "roles": find_roles(selection, params.data.columns),
     }
     write_json(paths.FILTER / "study.json", study)
     write_csv(paths.FILTER / "recordings.csv", selection.recordings)

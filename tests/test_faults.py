@@ -59,8 +59,9 @@ def test_a_run_out_of_space_and_then_killed_ends_as_an_unbroken_one(unfinished, 
 
 
 @pytest.fixture
-def training(unfinished):
+def training(unfinished, monkeypatch):
     """`dvc repro` in the middle of a long `pretrain`: the run, its stage and the workers."""
+    monkeypatch.setenv("SHELL", "/bin/sh")  # Unlike bash, dash stays between DVC and the stage.
     set_param(unfinished, "jobs", 2)
     set_param(unfinished, "train.epochs", 10**5)
     options = {"cwd": unfinished, "stderr": subprocess.PIPE, "start_new_session": True}

@@ -4,12 +4,12 @@ import os
 import sys
 
 from medsound.errors import reported
-from medsound.process import end_with, tune_process
+from medsound.process import end_with, stage_starter, tune_process
 from medsound.runner.running import run_stage
 
 if __name__ == "__main__":
     tune_process()
     if "DVC_ROOT" in os.environ:
-        end_with(os.getppid())
+        end_with(stage_starter())
     with reported():
         run_stage(*sys.argv[1:])

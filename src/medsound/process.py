@@ -7,6 +7,7 @@ import os
 import platform
 import threading
 import time
+from contextlib import suppress
 from functools import cache
 
 WATCH_EVERY_S = 0.1
@@ -26,15 +27,28 @@ def tune_process() -> None:
         libc.mallopt(mmap_max, 0)
 
 
+def stage_starter() -> int:
+    """The process that runs this stage. Some shells, such as dash, stay between the two."""
+    import psutil
+
+    starter = psutil.Process(os.getppid())
+    with suppress(psutil.Error, IndexError):
+        while "stages/run" in starter.cmdline()[-1] and (parent := starter.parent()):
+            starter = parent
+    return starter.pid
+
+
 @cache
 def end_with(starter: int) -> None:
     """End this process when the one that started it ends, so that it writes into no later run."""
+    import psutil
+
     parent = os.getppid()
 
     def watch() -> None:
         try:
-            while os.getppid() == parent:
-                os.kill(starter, 0)  # This only asks whether it is still there.
+            watched = psutil.Process(starter)
+            while os.getppid() == parent and watched.status() != psutil.STATUS_ZOMBIE:
                 time.sleep(WATCH_EVERY_S)
         finally:
             os._exit(1)

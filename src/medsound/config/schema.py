@@ -9,7 +9,7 @@ from typing import Annotated, Any, ClassVar, Literal
 
 
 class Limits:
-    """Constraints on a field, by pydantic's names: ge, gt, le, min_length, pattern."""
+    """Constraints on a field, by pydantic's names: ge, gt, le, lt, min_length, pattern."""
 
     def __init__(self, **constraints: float | str) -> None:
         self.constraints = constraints
@@ -55,6 +55,8 @@ class Columns(Section):
     fold: Name | None
     start: Name | None = None
     end: Name | None = None
+    site: Name | None = None
+    sound: Name | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -135,6 +137,7 @@ class Split(Section):
     holdout: Annotated[float, Limits(gt=0, le=0.5)] | None
     separate_by: Name | None
     tuning_share: Annotated[float, Limits(gt=0, le=0.5)]
+    repeats: Annotated[int, Limits(ge=1, le=20)] | None = None  # by default, more for fewer people
 
 
 @dataclass(frozen=True, slots=True)
@@ -209,6 +212,9 @@ class Evaluate(Section):
     resamples: Annotated[int, Limits(ge=100, le=20000)]
     match: list[Name] | None
     tolerance: dict[Name, NonNegative]
+    sensitivity: Annotated[float, Limits(gt=0, lt=1)] | None = None
+    prevalence: Annotated[float, Limits(gt=0, lt=1)] | None = None
+    width: Annotated[float, Limits(gt=0, lt=1)] = 0.1  # of the AUC's interval, as it is wished
 
 
 @dataclass(frozen=True, slots=True)

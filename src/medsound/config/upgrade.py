@@ -15,15 +15,22 @@ NEW_PARAMS = [
     "data.encoding",
     "data.columns.start",
     "data.columns.end",
+    "data.columns.site",
+    "data.columns.sound",
     "data.types",
     "data.missing",
     "segment.channel",
+    "split.repeats",
     "baselines.dacnn.rotate",
+    "evaluate.sensitivity",
+    "evaluate.prevalence",
+    "evaluate.width",
     "compute.tuned_gpu",
 ]
 # The report now draws every figure.
 FIGURES = [f"artifacts/figures/{name}.png" for name in ("losses", "reconstructions", "tsne")]
 RETIRED = {
+    ("split", "deps"): ["artifacts/segment/segments.csv", "artifacts/segment/quality.csv"],
     ("pretrain", "outs"): FIGURES,
     ("analyze", "outs"): FIGURES,
     ("report", "deps"): FIGURES,

@@ -29,6 +29,7 @@ class Cohort:
     has_subjects: bool
     kinds: dict[str, Kind] = field(default_factory=dict)  # of each column of the user's table
     problems: dict[str, str] = field(default_factory=dict)  # why a column cannot be used
+    roles: dict[str, str] = field(default_factory=dict)  # the columns of `site` and `sound`, if any
 
     @classmethod
     def load(cls, folder: Path) -> "Cohort":
