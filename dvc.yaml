@@ -19,7 +19,7 @@ stages:
   filter:
     cmd: sh stages/run filter
     deps: [artifacts/scan/code/filter, artifacts/scan/data/table, artifacts/source]
-    params: [data.source, data.path, data.encoding, data.columns, data.classes, data.positive, data.types, data.missing, source, filter]
+    params: [data.source, data.path, data.encoding, data.columns, data.classes, data.positive, data.types, data.missing, data.audio, data.pattern, data.tables, data.header, data.wide, data.join, data.labels, source, filter]
     outs: [artifacts/filter]
     metrics:
       - metrics/filter.json: {cache: false}

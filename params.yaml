@@ -3,7 +3,7 @@ seed: 0
 
 data:
   source: demo  # demo, coughvid or table
-  path: null  # your table, or COUGHVID's folder (null downloads it)
+  path: null  # your table or folder, or COUGHVID's folder (null downloads it)
   encoding: null  # such as cp1251; null works it out
   columns:
     path: path
@@ -19,6 +19,14 @@ data:
   covariates: [age, gender, respiratory_condition, fever_muscle_pain]
   types: null  # such as {ward: category, score: number}, where init misread a column
   missing: null  # your own codes for a missing value, such as [99, refused]
+  # For data in another shape; docs/data.md has a recipe for each.
+  audio: null  # a folder in which the table's files are looked for, at any depth
+  pattern: null  # columns in the files' paths, such as "{label}/{subject}_{sound}.wav"
+  tables: null  # the tables to stack from a folder, such as "{site}/labels.csv"
+  header: null  # the columns of a table without a header, such as [path, label]
+  wide: null  # the columns that each hold a recording, such as [cough, breath]
+  join: null  # tables with a row for each subject, such as [people.xlsx]
+  labels: null  # new names for labels, such as {1: abnormal, -1: normal}
 
 source:
   demo_recordings: 150

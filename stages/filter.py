@@ -14,6 +14,8 @@ from medsound.tables import write_csv
 def run(stage: Stage) -> None:
     params = stage.params
     selection = select(data_location(params), params)
+    for note in selection.notes:
+        print(note)
     synthetic = params.data.synthetic
     study = {
         "classes": order_classes(selection.recordings["label"], params.data.positive),

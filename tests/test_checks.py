@@ -30,13 +30,15 @@ def init(folder, rows, *overrides):
         (plain_rows(), ["evaluate.match=[ward]"], "evaluate.match names the column 'ward'"),
         (plain_rows(), ["data.covariates=[agee]"], "data.covariates names the column 'agee'"),
         (plain_rows(), ["data.covariates=[label]"], "the label itself"),
+        (plain_rows(), ["data.columns.site=ward"], "data.columns.site names the column 'ward'"),
+        (plain_rows(), ["data.columns.sound=label"], "--set 'data.columns.sound=none'"),
         (plain_rows(), ["split.folds=7"], "Too few subjects for split.folds"),
         (plain_rows(fold=[1, 2] * 12), [], "puts the subject 'p0' in the folds"),
         (plain_rows(age=[*AGES[:22], ">89", ">89"]), [], "holds '>89'"),
         (plain_rows(site=["a", ""] * 12), [], "no value for 12 of 24"),
         (workbook(plain_rows(age=[f"=1*{age}" for age in AGES])), [], "formulas without stored"),
     ],
-    ids=range(13),
+    ids=range(15),
 )
 def test_init_stops_and_writes_nothing(tmp_path, rows, overrides, message):
     with pytest.raises(UserError, match=message):
@@ -63,9 +65,10 @@ def test_init_says_what_it_understood(tmp_path):
     weights = [*range(60, 71), "heavy"]  # This column is unreadable, but no param names it.
     rows = plain_rows(age=[999, 999, *AGES[2:]], site=twice([1, 2] * 6), weight=twice(weights))
     notes = init(tmp_path, rows)
-    assert notes[:5] == [
+    assert notes[:6] == [
         "The table lists 24 recordings of 12 people (by the column 'subject').",
         "Classes: healthy (12), ill (12). The positive one is 'ill'.",
+        "Sites (by the column 'site'): 1 (12), 2 (12).",
         "  age: a number, 23 to 53; 2 missing",
         "  sex: a category, F (12), M (12); 0 missing",
         "  site: a category, 1 (12), 2 (12); 0 missing",
@@ -77,6 +80,19 @@ def test_init_says_what_it_understood(tmp_path):
     assert (kinds["age"], kinds["site"]) == ("number", "category")
     set_param(study, "data.covariates", ["weight"])
     with pytest.raises(UserError, match="holds 'heavy'"):
+        run_stages(study, last="scan")
+
+
+@pytest.mark.parametrize(
+    ("name", "overrides"), [("site", []), ("level", ["data.columns.site=level"])]
+)
+def test_numbered_sites_are_categories(tmp_path, name, overrides):
+    init(tmp_path, plain_rows(32, **{name: twice([*range(1, 9)] * 2)}), *overrides)
+    study = run_stages(tmp_path / "study", last="filter")
+    found = json.loads((study / "artifacts/filter/study.json").read_text())
+    assert (found["roles"], found["kinds"][name]) == ({"site": name}, "category")
+    set_param(study, "data.columns.sound", "vowell")
+    with pytest.raises(UserError, match="names the column 'vowell'"):
         run_stages(study, last="scan")
 
 

@@ -54,7 +54,7 @@ def options(
 def init(
     folder: Annotated[Path, typer.Argument(help="Where to write the study.")],
     preset: Annotated[str, typer.Option(help="demo, paper, coughvid, cough or voice.")] = "demo",
-    data: Annotated[Path | None, typer.Option(help="Your table, or COUGHVID's folder.")] = None,
+    data: Annotated[Path | None, typer.Option(help="Your table or folder, or COUGHVID's.")] = None,
     overrides: Annotated[
         list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change a param.")
     ] = None,

@@ -12,6 +12,7 @@ from medsound.config.editing import document_text
 from medsound.config.loading import parse_params
 from medsound.config.presetting import GITIGNORE, drop_absent, preset_params
 from medsound.config.schema import Params
+from medsound.corpus.advice import with_options
 from medsound.errors import UserError
 from medsound.runner.scanning import check_extras, named_columns
 
@@ -32,10 +33,13 @@ def create_study(
     document = preset_params(folder, preset, data, overrides)
     check_extras(params := parse_params(document_text(document)))
     notes: list[str] = []
-    if params.data.path:
-        notes += _fit_to_table(document, params, folder, set(overrides))
-    else:
-        _check_without_table(params, folder, set(overrides))
+    try:
+        if params.data.path:
+            notes += _fit_to_table(document, params, folder, set(overrides))
+        else:
+            _check_without_table(params, folder, set(overrides))
+    except UserError as error:
+        raise UserError(with_options(str(error))) from None
     for name in COPIED:
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(paths.template() / name, folder / name)
@@ -79,6 +83,9 @@ def _check_without_table(params: Params, folder: Path, chosen: set[str]) -> None
     if data.synthetic:
         known = ["subject", *(name for name in known if name not in coughvid.NOT_IN_THE_DEMO)]
     stored_name(known, data.columns.label, "data.columns.label")
+    for role in ("site", "sound"):
+        if (name := getattr(data.columns, role)) and not says_none(name):
+            stored_name(known, name, f"data.columns.{role}")
     for name, param, _ in columns:
         stored_name(known, name, param)
 

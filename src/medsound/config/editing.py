@@ -10,6 +10,9 @@ from ruamel.yaml import YAML, YAMLError
 
 from medsound.errors import UserError
 
+# A pattern may start with a brace or a star, which YAML would not take for text.
+PATTERN_PARAMS = ("data.pattern", "data.tables", "data.join")
+
 
 def load_document(path: Path) -> Any:
     try:
@@ -40,6 +43,8 @@ def assign(document: Any, values: Mapping[str, Any]) -> None:
 def parse_override(text: str) -> tuple[str, Any]:
     """The key and the value of `KEY=VALUE` on a command line."""
     key, equals, value = text.partition("=")
+    if key.strip() in PATTERN_PARAMS and value.startswith(("{", "*")):
+        return key.strip(), value
     try:
         if equals:
             return key.strip(), _round_trip().load(value)

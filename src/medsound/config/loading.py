@@ -28,6 +28,8 @@ from medsound.errors import UserError
 
 Checked = TypeVar("Checked")
 
+TABLE_PARAMS = ["audio", "pattern", "tables", "header", "wide", "join"]
+
 
 class _TextLoader(yaml.SafeLoader):
     """Leaves every scalar but null as text for pydantic, so `007`, `no` and `1e-05` survive."""
@@ -54,7 +56,8 @@ def parse_params(text: str | bytes, pipeline: Path | None = None) -> Params:
     try:
         document = yaml.load(text, _TextLoader)
     except yaml.YAMLError as error:
-        raise UserError(f"params.yaml is not valid YAML: {error}") from None
+        hint = "\nPut a pattern in quotes." if re.search(r": [{*].*[/.]", str(error)) else ""
+        raise UserError(f"params.yaml is not valid YAML: {error}{hint}") from None
     if isinstance(document, dict):
         unknown = set(document) - _names(Params)
         theirs = unknown & params_of_own_stages(pipeline) if unknown and pipeline else set()
@@ -95,7 +98,8 @@ def _typed(value: Any) -> Any:
 
 
 def _describe(problem: Any, where: str, known: set[str]) -> str:
-    place = [str(part) for part in problem["loc"] if part != "sections"]
+    # Where a param may have several types, pydantic counts the type as a part of its place.
+    place = [str(part) for part in problem["loc"] if part != "sections" and "[" not in str(part)]
     key = ".".join(filter(None, [where, *place])) or "params.yaml"
     if problem["type"] == "missing":
         return f"{key}: this param is missing."
@@ -140,12 +144,16 @@ def _check_together(params: Params) -> None:
     members = ensemble_members(models, params.baselines.ensemble)
     frames = params.pad.samples // mel.hop + 1
     smallest = max(sizes, default=1)
+    shaping = [name for name in TABLE_PARAMS if getattr(data, name)]
     rules = {
-        "data.path: expected the path of your table, since data.source is table.": (
+        "data.path: expected the path of your table or folder, since data.source is table.": (
             data.source != "table" or data.path
         ),
         "data.path: the demo takes none. Set data.source to coughvid or table to use it.": (
             not (data.synthetic and data.path)
+        ),
+        f"data.{next(iter(shaping), '')}: expected null, unless data.source is table.": (
+            data.source == "table" or not shaping
         ),
         "baselines.models: a model is listed twice.": len(set(listed)) == len(listed),
         "baselines.models: expected a model, since train.enabled is false.": models,

@@ -38,8 +38,10 @@ def preset_params(
     assign(document, load_document(PRESETS / f"{preset}.yaml") or {})
     assign(document, {"data.path": _data_path(data, folder)} if data else {})
     assign(document, overrides)
+    if data:
+        _anchor_paths(document["data"], data.expanduser())
     if document["data"]["source"] == "table" and not document["data"]["path"]:
-        raise UserError(f"The preset '{preset}' needs your table: add --data recordings.csv.")
+        raise UserError(f"The preset '{preset}' needs your table or folder: add --data.")
     if document["data"]["source"] == "demo" and data:
         raise UserError("The demo takes no --data. Add --preset cough, voice, coughvid or paper.")
     return document
@@ -74,6 +76,21 @@ def drop_absent(document: Any, columns: list[str], chosen: set[str]) -> Iterator
     sensitive = document["baselines"]["ibd_sr"]
     if "baselines.ibd_sr.attribute" not in chosen:
         sensitive["attribute"] = found(sensitive["attribute"])
+
+
+def _anchor_paths(section: Any, data: Path) -> None:
+    """Paths start from the data's folder, but one typed from the current folder is understood."""
+    top = data if data.is_dir() else data.parent
+
+    def anchored(name: Any) -> Any:
+        if isinstance(name, list):
+            return list(map(anchored, name))
+        typed_here = isinstance(name, str) and os.path.exists(name) and not (top / name).exists()
+        return os.path.relpath(Path(name).resolve(), top.resolve()) if typed_here else name
+
+    for key in ("audio", "tables", "join"):
+        if (found := anchored(section[key])) != section[key]:
+            section[key] = found
 
 
 def _data_path(data: Path, folder: Path) -> str:

@@ -26,11 +26,21 @@ class NullIsEmpty:
         return {"type": "function-before", "function": empty, "schema": handler(source)}
 
 
+class OneIsAList:
+    """Where a list of names is expected, one name may stand by itself."""
+
+    def __get_pydantic_core_schema__(self, source: type, handler: Any) -> Any:
+        listed = {"type": "no-info", "function": lambda v: [v] if isinstance(v, str) else v}
+        return {"type": "function-before", "function": listed, "schema": handler(source)}
+
+
 Count = Annotated[int, Limits(ge=1)]
 Positive = Annotated[float, Limits(gt=0)]
 NonNegative = Annotated[float, Limits(ge=0)]
 Share = Annotated[float, Limits(ge=0, le=1)]
 Name = Annotated[str, Limits(min_length=1)]
+Names = Annotated[list[Name], OneIsAList()]
+Header = list[Name] | dict[Name, list[Name]]  # A mapping gives each table's by its file name.
 Imbalance = Literal["none", "weights", "noise"]
 
 
@@ -70,6 +80,14 @@ class Data(Section):
     encoding: Name | None = None
     types: dict[Name, Literal["number", "category"]] | None = None
     missing: list[Name] | None = None
+    # The paths in `audio`, `tables` and `join` start from the folder of `path`.
+    audio: Name | None = None
+    pattern: Name | None = None
+    tables: Names | None = None
+    header: Header | None = None
+    wide: Names | None = None
+    join: Names | None = None
+    labels: dict[Name, Name] | None = None
 
     @property
     def synthetic(self) -> bool:

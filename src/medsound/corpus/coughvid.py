@@ -27,7 +27,7 @@ NOT_IN_THE_DEMO = ("datetime", "latitude", "longitude")
 def select(location: Path, data: Data, settings: Filter) -> Selection:
     """One row a recording. The published table has no subject ids, but a copy may add them."""
     label = data.columns.label
-    table = read_spreadsheet(coughvid_table(location), "uuid", data.encoding)
+    table = read_spreadsheet(coughvid_table(location), ["uuid"], data.encoding)
     table = in_fixed_order(table, "uuid")
     if column_key(label) == "status_ssl" and "status_ssl" not in table:
         raise UserError(

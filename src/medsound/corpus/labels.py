@@ -7,7 +7,7 @@ import pandas as pd
 from medsound.corpus import words
 from medsound.corpus.kinds import FEW_CODES
 from medsound.corpus.measurements import quantity
-from medsound.corpus.values import category_key, some
+from medsound.corpus.values import categories, category_key, some
 from medsound.errors import UserError
 
 MANY_CLASSES = 20
@@ -22,6 +22,15 @@ def find_class(name: str, classes: Collection[str], param: str) -> str:
         if len(found) == 1 and (keys == {key} or len(classes) == 2):
             return found[0]
     raise UserError(f"{param} is '{name}', but the labels are: {some(sorted(classes))}.")
+
+
+def renamed(labels: pd.Series, names: dict[str, str]) -> pd.Series:
+    """The labels under the names that `data.labels` gives them. Those with one name are merged."""
+    if not names:
+        return labels
+    found = set(labels.unique()) - {""}
+    new = {find_class(old, found, "A key of data.labels"): name for old, name in names.items()}
+    return categories(labels.map(lambda label: new.get(label, label)))
 
 
 def order_classes(labels: pd.Series, positive: str | None) -> list[str]:

@@ -19,6 +19,7 @@ AUDIO_SUFFIXES = {
     *(".wav", ".flac", ".mp3", ".m4a", ".aac", ".ogg", ".oga", ".opus", ".webm", ".caf", ".aif"),
     *(".aiff", ".amr", ".3gp", ".wma", ".nsp", ".au", ".mp4", ".mov"),
 }
+WFDB_SUFFIXES = (".hea", ".dat")
 FOLDERS_SEARCHED = 2000
 _WINDOWS_ROOT = re.compile(r"[A-Za-z]:/|//")
 
@@ -40,18 +41,17 @@ def coughvid_table(location: Path) -> Path:
 
 
 def table_path(location: Path, source: str) -> Path:
+    """COUGHVID's table, or the user's own table or folder."""
     if source != "table":
         return coughvid_table(location)
-    if location.is_dir():
-        raise UserError(f"data.path must be the table of recordings, but {location} is a folder.")
     if not location.exists():
-        raise UserError(f"There is no table at {location}. Check data.path.")
+        raise UserError(f"There is no table or folder at {location}. Check data.path.")
     return location
 
 
 def audio_paths(location: Path, source: str, files: Iterable[str]) -> list[str]:
-    """`files` are paths relative to a user's table, or COUGHVID's uuids."""
-    folder = str(table_path(location, source).parent)
+    """`files` are paths relative to a user's table or folder, or COUGHVID's uuids."""
+    folder = str(_folder(table_path(location, source)))
     if source == "table":
         return list(map(_Finder(folder), files))
     names = [name for name in os.listdir(folder) if not name.endswith((".json", ".csv"))]
@@ -59,6 +59,10 @@ def audio_paths(location: Path, source: str, files: Iterable[str]) -> list[str]:
     names.sort(key=lambda name: (name.endswith(ORIGINAL_SUFFIXES), name))
     by_uuid = {name.partition(".")[0]: name for name in names}
     return [f"{folder}/{by_uuid.get(uuid, uuid + '.webm')}" for uuid in files]
+
+
+def _folder(location: Path) -> Path:
+    return location if location.is_dir() else location.parent
 
 
 class _Finder:
@@ -107,37 +111,53 @@ class _Finder:
             listing = self.listings.setdefault(folder, {})
             with suppress(OSError):
                 for name in os.listdir(folder):
-                    for key in _keys(name):
+                    for key in name_keys(name):
                         listing.setdefault(key, []).append(name)
-        return self.listings[folder].get(_key(wanted), [])
+        return self.listings[folder].get(name_key(wanted), [])
 
 
-def _key(name: str) -> str:
+def name_key(name: str) -> str:
     return unicodedata.normalize("NFC", name).casefold()
 
 
-def _keys(name: str) -> list[str]:
+def name_keys(name: str) -> list[str]:
     """The ways in which a table may name a file."""
-    stem, suffix = os.path.splitext(key := _key(name))
+    stem, suffix = os.path.splitext(key := name_key(name))
     return [key, stem] if suffix in AUDIO_SUFFIXES else [key]
 
 
-def why_not_found(path: str, table: Path) -> str:
-    """A sentence on a listed file that is not at `path`, with any namesake below the table."""
-    wanted = _key(os.path.splitext(os.path.basename(path))[0])
-    for folder, _, names in islice(os.walk(table.parent), FOLDERS_SEARCHED):
+def is_audio(name: str) -> bool:
+    return os.path.splitext(name)[1].lower() in AUDIO_SUFFIXES
+
+
+def why_not_found(path: str, location: Path, audio: str | None) -> str:
+    """A sentence on a listed file that is not at `path`, with any namesake among the data."""
+    top = _folder(location)
+    wanted = name_key(os.path.splitext(os.path.basename(path))[0])
+    for folder, _, names in islice(
+        os.walk(top / os.path.expanduser(audio or "")), FOLDERS_SEARCHED
+    ):
         for name in sorted(names):
-            if wanted in _keys(name):
-                found = os.path.relpath(os.path.join(folder, name), table.parent)
-                return (
-                    f"There is no {path}, but there is '{found}'. Write each path with its folder "
-                    "and its extension, relative to the table's folder."
-                )
-    return f"There is no {path}. Paths are relative to the table's folder."
+            is_record = name_key(name) == f"{wanted}.hea"
+            if not is_record and wanted not in name_keys(name):
+                continue
+            found = os.path.relpath(os.path.join(folder, name), top)
+            advice = "Write each path with its own folder and extension."
+            if is_record:
+                advice = "That is a WFDB record, which has to be converted to WAV first."
+            elif not audio and name_key(os.path.basename(path)) in name_keys(name):
+                advice = "To look for the files at any depth, add --set data.audio=."
+            return f"There is no {path}, but there is '{found}'. {advice}"
+    if audio:
+        return f"There is no {path}, nor a file of that name at any depth under data.audio."
+    return (
+        f"There is no {path}. Paths are relative to the table's folder, unless data.audio names "
+        "the folder to look in."
+    )
 
 
 def data_location(params: Params) -> Path:
-    """The user's table, or a folder in COUGHVID's layout, which is downloaded if need be."""
+    """The user's table or folder, or COUGHVID's folder, which is downloaded if need be."""
     if params.data.synthetic:
         return (paths.SOURCE / "demo").absolute()
     if params.data.path:

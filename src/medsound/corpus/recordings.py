@@ -13,7 +13,7 @@ from medsound.corpus import subjects
 from medsound.corpus.columns import RESERVED, column, own_name, says_none, stored_name
 from medsound.corpus.details import spread_details
 from medsound.corpus.kinds import Kind, type_column
-from medsound.corpus.labels import find_class
+from medsound.corpus.labels import find_class, renamed
 from medsound.corpus.privacy import MIN_SUBJECTS
 from medsound.corpus.spreadsheet import numbered_repeats
 from medsound.corpus.values import categories, column_key
@@ -31,7 +31,8 @@ def in_fixed_order(table: pd.DataFrame, key_column: str) -> pd.DataFrame:
 class Selection:
     """Recordings on their way through the filter; each one that is dropped gets a reason.
 
-    Their index is the number of their row in the user's file.
+    Their index is the number of their row in the user's table. With a folder or several tables, it
+    is text that says where the row is from.
     """
 
     recordings: pd.DataFrame
@@ -42,6 +43,8 @@ class Selection:
     kinds: dict[str, Kind] = field(default_factory=dict)
     problems: dict[str, str] = field(default_factory=dict)  # Why a column cannot be used.
     expert_rows: pd.DataFrame | None = None
+    origin: str = "The table lists"  # It begins the sentence that counts the recordings.
+    notes: list[str] = field(default_factory=list)  # What the user should know, but stops nothing.
 
     @classmethod
     def of(
@@ -59,10 +62,11 @@ class Selection:
         if times is None:
             times = pd.DataFrame(columns=["start", "end"], dtype=str)
         times = times.reindex(table.index, fill_value="")
+        labels = categories(column(table, data.columns.label, "data.columns.label"), missing)
         ours = {
             "recording": _recording_ids(files, times),
             "subject": people,
-            "label": categories(column(table, data.columns.label, "data.columns.label"), missing),
+            "label": renamed(labels, data.labels or {}),
             "file": files,
             **dict(times.items()),
         }
@@ -74,10 +78,12 @@ class Selection:
     def has_subjects(self) -> bool:
         return "subject" in self.roles
 
-    def keep(self, step: str, kept: pd.Series, reason: str) -> None:
+    def keep(self, step: str, kept: pd.Series, reason: str | pd.Series) -> None:
+        """Drop the rows that are not `kept`, for one reason or with one for each row."""
         kept = kept[self.recordings.index]
         dropped = self.recordings.loc[~kept, ["recording"]]
-        self.exclusions.append(dropped.assign(reason=reason, detail=""))
+        why = reason if isinstance(reason, str) else reason[dropped.index]
+        self.exclusions.append(dropped.assign(reason=why, detail=""))
         self.recordings = self.recordings[kept]
         self.steps[step] = self.recordings[["label", "subject"]]
 
@@ -105,6 +111,9 @@ class Selection:
             stored_name(table.columns, name, "data.types"): kind
             for name, kind in (data.types or {}).items()
         }
+        for role in ("site", "sound"):
+            if (name := getattr(data.columns, role)) and not says_none(name):
+                stated[stored_name(table.columns, name, f"data.columns.{role}")] = "category"
         cells = {}
         for name in table.columns.drop(list(RESERVED), errors="ignore"):
             self.kinds[name] = "category"

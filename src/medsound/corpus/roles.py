@@ -23,7 +23,8 @@ def find_roles(selection: Selection, columns: Columns) -> dict[str, str]:
             fitting = (
                 name
                 for name in usual
-                if name in table and name != label and 1 < table[name].nunique() <= most
+                if selection.kinds.get(name) == "category" and name != label
+                if 1 < table[name].nunique() <= most
             )
             given = next(fitting, "none")
         if says_none(given):

@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
@@ -21,24 +21,36 @@ HEADER_WITHIN_ROWS = 50
 # The detector cannot tell other code pages apart from a few words, so they need data.encoding.
 ENCODINGS = ["ascii", "utf_8", "utf_16", "cp1252"]
 SEPARATORS = ",;\t|"
+# Where two fit a table equally well, the one that is less likely to stand in a cell comes first.
+SEPARATORS_WITHOUT_HEADER = "\t;|, "
 
 Row = list[str]
 
 
-def read_spreadsheet(path: Path, key_column: str, encoding: str | None = None) -> pd.DataFrame:
-    """The rows under the header that names `key_column`, indexed by their row in the file.
+def read_spreadsheet(
+    path: Path,
+    keys: Sequence[str],
+    encoding: str | None = None,
+    header: Row | None = None,
+    name: str | None = None,
+) -> pd.DataFrame:
+    """The rows under the header that has one of the columns `keys`, indexed by their row number.
 
+    A file without a header is given one as `header`, and `name` is what messages call the file.
     Every cell is stripped text, and columns go by `column_key`. The second column with one name
     is called `name (2)`.
     """
+    name = name or path.name
     if path.stat().st_size > MAX_BYTES:
-        raise UserError(f"{path.name} is over the limit of {MAX_BYTES // 2**20} MB for a table.")
+        raise UserError(f"{name} is over the limit of {MAX_BYTES // 2**20} MB for a table.")
     try:
+        if header and not _is_header(header, keys):
+            raise UserError(f"data.header must name the column '{keys[0]}' beside others.")
         if is_workbook(path):
-            return _table(_sheet_rows(path, key_column), key_column)
-        return _table(_text_rows(_decode(path.read_bytes(), encoding), key_column), key_column)
+            return _table(_sheet_rows(path, keys, header), keys, header)
+        return _table(_text_rows(_decode(path.read_bytes(), encoding), keys, header), keys, header)
     except UserError as error:
-        raise UserError(f"{path.name}: {error}") from None
+        raise UserError(f"{name}: {error}") from None
 
 
 def _decode(content: bytes, encoding: str | None) -> str:
@@ -59,7 +71,7 @@ def _decode(content: bytes, encoding: str | None) -> str:
     return str(decoded)
 
 
-def _text_rows(text: str, key_column: str) -> Iterator[Row]:
+def _text_rows(text: str, keys: Sequence[str], header: Row | None) -> Iterator[Row]:
     def reader(separator: str, *, strict: bool) -> Iterator[Row]:
         lines = io.StringIO(text, newline="")
         return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
@@ -68,9 +80,9 @@ def _text_rows(text: str, key_column: str) -> Iterator[Row]:
     try:
         starts = {
             mark: list(islice(reader(mark, strict=False), HEADER_WITHIN_ROWS))
-            for mark in SEPARATORS
+            for mark in (SEPARATORS_WITHOUT_HEADER if header else SEPARATORS)
         }
-        separator = _choose(starts, key_column)[0]
+        separator = _choose(starts, keys, header)[0]
         # Strict, because an unclosed quote would swallow the rows after it into one cell.
         text = re.sub(rf'" +(?=[{separator}\r\n]|$)', '"', text)
         for row in reader(separator, strict=True):
@@ -80,46 +92,75 @@ def _text_rows(text: str, key_column: str) -> Iterator[Row]:
         raise UserError(f"row {row_number + 1} has a stray or unclosed quote ({error}).") from None
 
 
-def _sheet_rows(path: Path, key_column: str) -> list[Row]:
+def _sheet_rows(path: Path, keys: Sequence[str], header: Row | None) -> list[Row]:
     sheets = read_sheets(path, MAX_ROWS)
-    chosen = _choose({name: rows[:HEADER_WITHIN_ROWS] for name, rows in sheets.items()}, key_column)
+    starts = {name: rows[:HEADER_WITHIN_ROWS] for name, rows in sheets.items()}
+    chosen = _choose(starts, keys, header)
     if len(chosen) > 1:
-        raise UserError(f"the sheets {chosen} all have a '{key_column}' column. Keep one.")
+        raise UserError(f"the sheets {chosen} all have a '{keys[0]}' column. Keep one.")
     return sheets[chosen[0]]
 
 
-def _is_header(row: Row, key_column: str) -> bool:
-    return column_key(key_column) in map(column_key, row) and sum(map(bool, row)) > 1
+def _is_header(row: Row, keys: Sequence[str]) -> bool:
+    return not set(map(column_key, keys)).isdisjoint(map(column_key, row)) and _filled(row) > 1
 
 
-def _choose(starts: dict[str, list[Row]], key_column: str) -> list[str]:
-    """The readings of a file (separators or sheets) whose first rows hold the header."""
-    found = [key for key, rows in starts.items() if any(_is_header(r, key_column) for r in rows)]
+def _filled(row: Row) -> int:
+    return sum(map(bool, row))
+
+
+def _choose(starts: dict[str, list[Row]], keys: Sequence[str], header: Row | None) -> list[str]:
+    """The readings of a file (separators or sheets) whose first rows hold or fit the header."""
+    if header:
+        fitting = {name: _rows_that_fit(rows, len(header)) for name, rows in starts.items()}
+        found = sorted(filter(fitting.get, fitting), key=lambda name: -fitting[name])
+    else:
+        found = [name for name, rows in starts.items() if any(_is_header(r, keys) for r in rows)]
     if found:
         return found
     rows = [[cell for cell in row if cell] for rows in starts.values() for row in rows]
-    widest = max(rows, key=len, default=[])
-    if not widest:
+    cells = max(rows, key=len, default=[])
+    if not (widest := ", ".join(cells)[:300]):
         raise UserError("the table is empty.")
+    if header:
+        raise UserError(f"data.header names {len(header)} columns, but a row has: {widest}.")
     raise UserError(
-        f"no header row has a '{key_column}' column beside others. It seems to have: "
-        f"{', '.join(widest)[:300]}. Rename the column or set data.columns."
+        f"no header row has a '{keys[0]}' column beside others. It seems to have: {widest}. "
+        "Rename the column or set data.columns.path. A table without a header needs data.header, "
+        "and one with several recordings in a row needs data.wide."
     )
 
 
-def _table(rows: Iterable[Row], key_column: str) -> pd.DataFrame:
+def _rows_that_fit(rows: list[Row], width: int) -> int:
+    """How many rows have `width` cells, apart from empty ones at either end."""
+    margin = _margin(rows)
+    return sum(
+        len(row) >= margin + width and _filled(row) > 1 and not any(row[margin + width :])
+        for row in rows
+    )
+
+
+def _margin(rows: list[Row]) -> int:
+    """The number of empty columns on the left. A title, which fills one cell, may stand in them."""
+    firsts = (next(n for n, cell in enumerate(row) if cell) for row in rows if _filled(row) > 1)
+    return min(firsts, default=0)
+
+
+def _table(rows: Iterable[Row], keys: Sequence[str], given: Row | None) -> pd.DataFrame:
+    if given:
+        rows = list(rows)
+        given = [""] * _margin(rows) + given
     numbered = enumerate(rows, start=1)
-    header = next(
-        [column_key(c) for c in row] for _, row in numbered if _is_header(row, key_column)
-    )
-    key_index = header.index(column_key(key_column))
+    names = given or next(row for _, row in numbered if _is_header(row, keys))
+    header = list(map(column_key, names))
+    key_index = next(header.index(key) for key in map(column_key, keys) if key in header)
 
     body = {}
     for number, raw in numbered:
         row = [cell.strip() for cell in raw]
         if any(row[len(header) :]):
             raise UserError(
-                f"row {number} has more cells than the header. "
+                f"row {number} has more cells than {'data.header' if given else 'the header'}. "
                 "Name every column, and put quotes around any value that holds the separator."
             )
         row = (row + [""] * len(header))[: len(header)]

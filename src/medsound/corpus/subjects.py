@@ -154,7 +154,7 @@ def check_people(recordings: pd.DataFrame) -> None:
         return bool(ours and theirs) and ours.isdisjoint(theirs)
 
     traits = [*sex_columns, *(age_columns or [recordings["label"]])]
-    for first, second in _lookalikes(subjects):
+    for first, second in lookalikes(subjects):
         if not any(differ(cells, first, second) for cells in traits):
             raise UserError(
                 f"The subjects '{first}' and '{second}' differ only in zeros or punctuation, and "
@@ -184,7 +184,7 @@ def _ages(recordings: pd.DataFrame) -> list[pd.Series]:
     return [ages for ages in columns if ages.notna().any() and are_years(ages.dropna().unique())]
 
 
-def _lookalikes(subjects: pd.Series) -> list[tuple[str, str]]:
+def lookalikes(subjects: pd.Series) -> list[tuple[str, str]]:
     """Pairs of ids such as `007` and `7`, or `P-1` and `p01`."""
     groups: dict[tuple[str, ...], list[str]] = {}
     for name in sorted(subjects.unique()):

@@ -10,6 +10,7 @@ from medsound.corpus.cohort import count_reasons
 from medsound.corpus.columns import (
     ATTRIBUTE_KINDS,
     NamedColumn,
+    column,
     matched_by_default,
     own_name,
     stored_name,
@@ -17,6 +18,7 @@ from medsound.corpus.columns import (
 from medsound.corpus.kinds import Kind
 from medsound.corpus.labels import order_classes
 from medsound.corpus.recordings import Selection
+from medsound.corpus.roles import find_roles
 from medsound.corpus.values import column_key
 from medsound.corpus.variable import Variable
 
@@ -24,17 +26,33 @@ SHOWN_CATEGORIES = 10
 
 
 def describe(selection: Selection, params: Params, columns: list[NamedColumn]) -> Iterator[str]:
-    """Lines on the people, the classes, each column that the study uses, and the rest."""
+    """Lines on the people, classes, sites and sounds, each column that is used, and the rest."""
     recordings, roles = selection.recordings, selection.roles
     people = f"{recordings['subject'].nunique():,} people"
     whose = f"by the column '{roles['subject']}'" if selection.has_subjects else "one for each file"
-    yield f"The table lists {len(recordings):,} recordings of {people} ({whose})."
-    for reason, count in count_reasons(selection.excluded()).items():
-        yield f"Rows left out ({reason}): {count:,}."
+    yield f"{selection.origin} {len(recordings):,} recordings of {people} ({whose})."
+    excluded = selection.excluded()
+    for reason, count in count_reasons(excluded).items():
+        example = excluded["recording"][excluded["reason"] == reason].iloc[0]
+        yield f"Left out ({reason}): {count:,}, such as {example}."
+    yield from selection.notes
     if "start" in roles:
         yield f"Rows are stretches of their files, from '{roles['start']}' to '{roles['end']}'."
     positive = order_classes(recordings["label"], params.data.positive)[-1]
     yield f"Classes: {_counted(recordings['label'])}. The positive one is '{positive}'."
+    grouping = find_roles(selection, params.data.columns)
+    for role, name in grouping.items():
+        cells = column(recordings, name, f"data.columns.{role}")
+        found = _counted(cells.mask(cells == "", "not given"))
+        yield f"{role.capitalize()}s (by the column '{name}'): {found}."
+    # Ids that start again from 1 in each folder or table would join different people.
+    groups = {"class": recordings["label"]}
+    if "site" in grouping:
+        groups["site"] = column(recordings, grouping["site"], "data.columns.site")
+    for group, cells in groups.items():
+        counts = cells.where(cells != "").groupby(recordings["subject"]).nunique()
+        if shared := list(counts.index[counts > 1]):
+            yield f"People in more than one {group}: {len(shared):,}, such as '{shared[0]}'."
 
     used: dict[str, Kind] = {}
     for name, param, kind in columns:
@@ -48,7 +66,7 @@ def describe(selection: Selection, params: Params, columns: list[NamedColumn]) -
     if used:
         yield "If a column is misread, set data.types or data.missing."
 
-    taken = {*map(column_key, roles.values()), *map(own_name, used)}
+    taken = {*map(column_key, roles.values()), *grouping.values(), *map(own_name, used)}
     if params.data.source != "table":
         taken |= {"cough_detected", *(["quality"] if params.filter.expert_quality else [])}
     if unused := [name for name in map(own_name, selection.kinds) if name not in taken]:

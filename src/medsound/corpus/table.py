@@ -1,28 +1,37 @@
-"""A user's own table of recordings."""
+"""A user's own recordings, in a table, in several tables or in a folder."""
 
+import posixpath
 from pathlib import Path
 
 import pandas as pd
 
 from medsound.config.schema import Data
+from medsound.corpus.assembly import assemble
 from medsound.corpus.columns import column, says_none
+from medsound.corpus.listing import Listing
 from medsound.corpus.recordings import Selection, in_fixed_order
-from medsound.corpus.spreadsheet import read_spreadsheet
 from medsound.corpus.stretches import read_stretches
 from medsound.corpus.values import categories, column_key
 
 
 def select(path: Path, data: Data) -> Selection:
-    """One recording a row, under its path as in the table."""
-    columns = data.columns
-    table = in_fixed_order(read_spreadsheet(path, columns.path, data.encoding), columns.path)
+    """One recording a row. Its `file` is what `audio_paths` needs to find it from `path`."""
+    columns, listing = data.columns, Listing(path, data)
+    audio_folder, whole = listing.audio_folder, assemble(listing)
+    table = in_fixed_order(whole.table, columns.path)
+    reasons = pd.Series(whole.reasons, dtype=str).reindex(table.index, fill_value="")
     files = column(table, columns.path, "data.columns.path")
     notes = _headings_and_notes(files, column(table, columns.label, "data.columns.label"))
-    listed = (files != "") & ~notes
+    listed = (files != "") & ~notes & (reasons == "")
     times = read_stretches(table[listed], files[listed], columns)
 
     selection = Selection.of(table, data, files, times)
     selection.roles |= dict(zip(("start", "end"), times.attrs.get("columns", []), strict=False))
+    selection.notes = whole.notes
+    if (count := len(listing.tables)) != 1:
+        selection.origin = f"The {count} tables list" if count else "The folder holds"
+    if whole.reasons:
+        selection.keep("matched", reasons == "", reasons)
     selection.keep("with_path", files != "", "no path")
     if notes.any():
         selection.keep("recordings", ~notes, "a heading or a note, not a recording")
@@ -35,6 +44,9 @@ def select(path: Path, data: Data) -> Selection:
         selection.recordings = selection.recordings.assign(fold=folds)
         selection.keep("with_fold", folds != "", "no fold")
     selection.finish(data, as_written=[column_key(columns.path)])
+    if audio_folder:
+        found = selection.recordings["file"].map(lambda file: posixpath.join(audio_folder, file))
+        selection.recordings = selection.recordings.assign(file=found)
     return selection
 
 

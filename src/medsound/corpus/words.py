@@ -65,7 +65,7 @@ GROUP_NAMES = _set(
     "device, microphone, mic, recorder, stethoscope, phone, model, source, location, position,"
     "region, country, city, district, zip, postcode, batch, cohort, group, arm, operator, doctor,"
     "nurse, rater, ethnicity, race, language, type, category, id, code, siteid, klinik, zentrum,"
-    "standort, station, gerät, centro, hôpital"
+    "standort, station, gerät, centro, hôpital, sound, task, vowel"
 )
 MEASURE_NAMES = _set(
     "age, score, scale, index, total, count, n, num, per, rate, level, duration, length, stay,"

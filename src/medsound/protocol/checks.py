@@ -9,8 +9,9 @@ from medsound.config.schema import Params
 from medsound.corpus.columns import ATTRIBUTE_KINDS, NamedColumn, column, read_variable
 from medsound.corpus.details import given_once
 from medsound.corpus.labels import order_classes
-from medsound.corpus.layout import audio_paths, table_path, why_not_found
+from medsound.corpus.layout import audio_paths, why_not_found
 from medsound.corpus.recordings import Selection
+from medsound.corpus.roles import find_roles
 from medsound.corpus.values import column_key
 from medsound.errors import UserError
 from medsound.protocol.folds import assign_folds, assign_roles
@@ -20,6 +21,7 @@ def check_columns(selection: Selection, params: Params, columns: list[NamedColum
     """Fail before any training on labels, columns or numbers of people that could not be used."""
     recordings = selection.recordings
     order_classes(recordings["label"], params.data.positive)
+    find_roles(selection, params.data.columns)
     stated = set(map(column_key, params.data.types or {}))
     for name, param, kind in columns:
         read_variable(
@@ -37,13 +39,13 @@ def check_columns(selection: Selection, params: Params, columns: list[NamedColum
 
 
 def check_files(selection: Selection, params: Params, location: Path) -> list[str]:
-    """Fail if too few of the listed files exist for a study. Returns a note on any that do not."""
+    """Fail if too few of the listed files exist for a study. Returns a note on how many do."""
     recordings, source = selection.recordings, params.data.source
     paths = pd.Series(audio_paths(location, source, recordings["file"]), recordings.index)
     exists = paths.map(os.path.isfile)
     if exists.all():
-        return []
-    cause = why_not_found(paths[~exists].iloc[0], table_path(location, source))
+        return [f"Files found: all {len(exists):,}."]
+    cause = why_not_found(paths[~exists].iloc[0], location, params.data.audio)
     found = exists.groupby(recordings["label"]).any()
     if not found.all():
         which = f" of the class '{found.idxmin()}'" if found.any() else ""

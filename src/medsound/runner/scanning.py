@@ -8,6 +8,7 @@ from medsound.config.catalogue import FEATURES, listed_baselines, require_extras
 from medsound.config.pipeline_file import read_declarations
 from medsound.config.schema import Params
 from medsound.corpus.layout import audio_paths, data_location, table_path
+from medsound.corpus.listing import Listing
 from medsound.files import file_digest, recall, remember, value_digest
 from medsound.runner.code import Code
 from medsound.runner.digests import file_digests
@@ -61,7 +62,7 @@ def named_columns(params: Params, study: Path | None = None) -> "list[NamedColum
 def _data_fingerprints(params: Params, code: list[str]) -> dict[str, str]:
     """Of the table, and of the audio that passes the filter. COUGHVID is downloaded if need be."""
     location, source = data_location(params), params.data.source
-    table = "none" if params.data.synthetic else file_digest(table_path(location, source))
+    table = _table_digest(params, location)
     # Checking the models and the table is slow beside a run with nothing to do, so it is kept.
     columns = params.train.enabled and params.train.attributes, params.evaluate.match
     key = value_digest(table, code, params.data, params.filter, params.split, columns)
@@ -74,6 +75,16 @@ def _data_fingerprints(params: Params, code: list[str]) -> dict[str, str]:
         "table": table,
         "audio": value_digest(file_digests(audio_paths(location, source, files))),
     }
+
+
+def _table_digest(params: Params, location: Path) -> str:
+    """Of all that the filter stage reads: each table, and the names in a folder that it lists."""
+    if params.data.synthetic:
+        return "none"
+    path = table_path(location, params.data.source)
+    return (
+        Listing(path, params.data).digest() if params.data.source == "table" else file_digest(path)
+    )
 
 
 def _checked_files(params: Params, location: Path) -> list[str]:
