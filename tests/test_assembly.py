@@ -219,7 +219,7 @@ def test_a_message_names_the_table_of_its_row(tmp_path):
     [
         "a.wav,1\nb.wav,-1\n",
         "a.wav;1;\r\n\r\nb.wav;-1.0;\r\n",
-        "a.wav  1\nb.wav  -1\n",
+        "\ufeffa.wav  1\nb.wav  \u22121\n",
         "Path\tLabel\na.wav\t1\nb.wav\t-1\n",
         "file,diagnosis\na.wav,1\nb.wav,-1\n",
         "The reference labels\na.wav,1\nb.wav,-1\n",
@@ -252,6 +252,12 @@ def test_labels_are_merged_before_classes_are_chosen(tmp_path):
     labels = {"polyp": "ill", "cyst": "ill"}
     found = select(tmp_path, labels=labels, classes=["ill", "healthy"])
     assert rows(found, "label") == [["ill"], ["ill"], ["healthy"]]
+
+
+def test_labels_that_dvc_could_not_sort_are_refused(tmp_path):
+    with pytest.raises(UserError, match='in quotes, as in "1"'):
+        helpers.init(tmp_path / "study", "demo", None, "data.labels={1: ill, unsure: ill}")
+    helpers.init(tmp_path / "study", "demo", None, 'data.labels={"1": ill, unsure: ill}')
 
 
 def test_a_wide_table_has_a_column_for_each_sound(tmp_path):

@@ -29,6 +29,7 @@ from medsound.errors import UserError
 Checked = TypeVar("Checked")
 
 TABLE_PARAMS = ["audio", "pattern", "tables", "header", "wide", "join"]
+_NUMBER = re.compile(r"[-+]?\d+(\.\d*)?|true|false", re.IGNORECASE)
 
 
 class _TextLoader(yaml.SafeLoader):
@@ -38,6 +39,15 @@ class _TextLoader(yaml.SafeLoader):
         keys = [key.value for key, _ in node.value]
         if repeated := [key for key in keys if keys.count(key) > 1]:
             raise UserError(f"params.yaml: '{repeated[0]}' is given twice.")
+        # DVC sorts the keys of a param, and fails where it takes only some of them for numbers.
+        numbers = [
+            k.value for k, _ in node.value if not k.style and _NUMBER.fullmatch(str(k.value))
+        ]
+        if 0 < len(numbers) < len(keys):
+            raise UserError(
+                f"params.yaml: the key {numbers[0]} stands beside keys that are text, which DVC "
+                f'cannot compare. Put every number among them in quotes, as in "{numbers[0]}".'
+            )
         return super().construct_mapping(node, deep)
 
 

@@ -38,7 +38,8 @@ def is_about(name: str, topic: frozenset[str]) -> bool:
 
 def category_key(text: str) -> str:
     """Equal for spellings of one category: `Healthy.` and `healthy`, `1.0` and `1`."""
-    return re.sub(r"^(-?\d+)[.,]0{1,2}$", r"\1", tidy(text).casefold().removesuffix("."))
+    key = tidy(text).casefold().removesuffix(".").replace("\u2212", "-")
+    return re.sub(r"^(-?\d+)[.,]0{1,2}$", r"\1", key)
 
 
 def is_missing(key: str) -> bool:
