@@ -2,6 +2,8 @@
 
 from dataclasses import asdict
 
+from medsound.audio.descriptions import load_descriptions
+from medsound.audio.fingerprint import FINGERPRINT
 from medsound.config import paths
 from medsound.estimators.agedr.stored import load_trained
 from medsound.files import read_json
@@ -19,6 +21,7 @@ def run(stage: Stage) -> None:
     figures = read_json(paths.EVALUATE / "groups.json")
     figures[""] = read_json(paths.METRICS / "classification.json")
     digests = plan.cohort.quality[["audio_digest", "file_digest"]].to_numpy()
+    fingerprints = load_descriptions(paths.SPLIT, FINGERPRINT)
     # COUGHVID's own cough detector filtered the study, and new recordings come without it.
     checks_coughs = params.segment.require_cough or params.data.source == "coughvid"
 
@@ -39,8 +42,9 @@ def run(stage: Stage) -> None:
                 "trained_with": {member: hardware_of(member) for member in members},
             }
             folder = paths.EXPORT / model / group_folder(fit.group)
+            trained_on = {digests[unit, 0]: fingerprints[unit] for unit in fit.scored}
             try:
                 graphs = {member: joined(files) for member, files in steps.items()}
-                write_bundle(folder, card, graphs, set(digests[fit.scored].ravel()))
+                write_bundle(folder, card, graphs, set(digests[fit.scored].ravel()), trained_on)
             except NotExportable as error:
                 print(write_refusal(folder, f"The model '{model}' is not exported. {error}"))

@@ -2,21 +2,29 @@
 
 import pandas as pd
 
+from medsound.audio.descriptions import load_descriptions, save_descriptions
+from medsound.audio.fingerprint import FINGERPRINT
 from medsound.config import paths
 from medsound.corpus.cohort import Cohort, count_reasons
 from medsound.corpus.recordings import count_by_class
 from medsound.files import read_json, write_json
 from medsound.protocol.enrolment import enrol
+from medsound.protocol.near_copies import find_near_copies
 from medsound.runner.stage import Stage
 from medsound.tables import read_csv, write_csv
 
 
 def run(stage: Stage) -> None:
+    quality = read_csv(paths.SEGMENT / "quality.csv")
+    fingerprints = load_descriptions(paths.SEGMENT, FINGERPRINT)
+    near_copies, _ = find_near_copies(quality, fingerprints)
+    write_csv(paths.SPLIT / "near_copies.csv", near_copies)
     excluded = enrol(
         paths.SPLIT,
         recordings=read_csv(paths.FILTER / "recordings.csv"),
-        quality=read_csv(paths.SEGMENT / "quality.csv"),
+        quality=quality,
         segments=read_csv(paths.SEGMENT / "segments.csv"),
+        near_copies=near_copies,
         study=read_json(paths.FILTER / "study.json"),
         settings=stage.params.split,
         seed=stage.params.seed,
@@ -25,11 +33,15 @@ def run(stage: Stage) -> None:
     write_csv(paths.SPLIT / "exclusions.csv", exclusions)
 
     cohort = Cohort.load(paths.SPLIT)
+    # The export stage depends on this folder alone, so each unit's fingerprint is kept here too.
+    by_name = dict(zip(quality["recording"], fingerprints, strict=True))
+    save_descriptions(paths.SPLIT, FINGERPRINT, [by_name[r] for r in cohort.units["recording"]])
     counts = count_by_class(cohort.units.drop_duplicates("recording"))
     metrics = {
         **cohort.marks,
         **counts,
         **({"subjects": cohort.units["subject"].nunique()} if cohort.has_subjects else {}),
+        "near_copies": len(near_copies),
         "excluded": count_reasons(exclusions),
     }
     write_json(paths.METRICS / "split.json", metrics)

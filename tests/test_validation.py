@@ -13,8 +13,9 @@ from medsound.evaluation.metrics import Predictions
 class SecondPeopleArePositive(Model):
     def __init__(self, classes):
         self.classes, self.training_digests, self.card = classes, [], {"group": ""}
+        self.packed_fingerprints = b""
 
-    def score(self, files, spans=None):
+    def score(self, files, spans=None, describers=None):
         decisions = np.array([int(file[-7:-4]) // 2 % 2 for file in files])
         recordings = [Recording(file_digest=file, audio_digest=file) for file in files]
         return recordings, Predictions(np.eye(2)[decisions], decisions)

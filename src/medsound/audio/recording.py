@@ -7,6 +7,7 @@ import numpy as np
 
 from medsound.audio.cough import holds_cough
 from medsound.audio.decode import Stretch
+from medsound.audio.descriptions import Describers
 from medsound.audio.mono import read_mono
 from medsound.audio.opening import failures_as_reasons
 from medsound.audio.segment import Span, hysteresis, silence, whole
@@ -20,7 +21,7 @@ PAPER_SHORTEST_S = 8000 / 22050  # margins included
 
 @dataclass
 class Recording:
-    """What was learned of a file. With a `problem` it has no segments."""
+    """What was learned of a file. With a `problem` it has no segments and no descriptions."""
 
     problem: str = ""
     detail: str = ""
@@ -30,16 +31,23 @@ class Recording:
     quality: dict[str, float] = field(default_factory=dict)
     events_s: list[tuple[float, float]] = field(default_factory=list)  # margins left out
     segments: list[np.ndarray] = field(default_factory=list)  # margins included
+    descriptions: dict[str, np.ndarray] = field(default_factory=dict)  # by describer
 
 
 def read_recording(
-    path: Path, settings: Segment, span: Stretch | None = None, *, keep_offset: bool = False
+    path: Path,
+    settings: Segment,
+    span: Stretch | None = None,
+    *,
+    keep_offset: bool = False,
+    describers: Describers | None = None,
 ) -> Recording:
     """Decode and segment a file. A bad file is reported in the result, never raised.
 
     With `span`, a start and an end in seconds, all but `events_s` is of that stretch alone; the
     events count from the start of the file. `keep_offset` leaves a constant offset in the samples,
     for models that were trained so. The segments are views of one array, and may overlap.
+    Each of the `describers` is given all the mono samples, their rate, and the events in samples.
     """
     recording, rate = Recording(), settings.sample_rate
     span = None if span == (None, None) else span
@@ -61,6 +69,9 @@ def read_recording(
         (round(start_s + start / rate, 4), round(start_s + end / rate, 4)) for start, end in events
     ]
     recording.segments = [_with_margins(mono.samples, event, settings) for event in events]
+    recording.descriptions = {
+        name: describe(mono.samples, rate, events) for name, describe in (describers or {}).items()
+    }
     return recording
 
 

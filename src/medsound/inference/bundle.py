@@ -4,6 +4,7 @@ model.json        format, classes, preprocessing, calibration and cross-validate
 <member>.onnx     from a clip to its margins; an ensemble has several members
 <features>/       how to compute the measures, such as `acoustic`, that a member takes for samples
 trained_on.json   digests of the training audio
+fingerprint.npz   fingerprints of the training audio, by which near copies of it are known
 checksums.json    of every other file
 """
 
@@ -13,6 +14,10 @@ import urllib.parse
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
+
+from medsound.audio.descriptions import save_descriptions
+from medsound.audio.fingerprint import FINGERPRINT
 from medsound.errors import UserError
 from medsound.files import file_digest, read_json, value_digest, write_json, write_text
 from medsound.version import __version__
@@ -37,9 +42,13 @@ def group_folder(group: str) -> str:
 
 
 def write_bundle(
-    folder: Path, card: dict[str, Any], members: dict[str, StoredMember], trained_on: set[str]
+    folder: Path,
+    card: dict[str, Any],
+    members: dict[str, StoredMember],
+    trained_on: set[str],
+    fingerprints: dict[str, np.ndarray],
 ) -> None:
-    """`members` are in the calibration's order."""
+    """`members` are in the calibration's order, and `fingerprints` are by audio digest."""
     folder.mkdir(parents=True, exist_ok=True)
     for name, member in members.items():
         (folder / f"{name}.onnx").write_bytes(member.graph)
@@ -49,10 +58,17 @@ def write_bundle(
     header["inputs"] = {name: member.reads for name, member in members.items()}
     write_json(folder / "model.json", header | card)
     write_json(folder / "trained_on.json", sorted(trained_on))
+    save_descriptions(folder, FINGERPRINT, [fingerprints[key] for key in sorted(fingerprints)])
     files = sorted(path for path in folder.rglob("*") if path.is_file())
     write_json(
         folder / CHECKSUMS, {f.relative_to(folder).as_posix(): file_digest(f) for f in files}
     )
+
+
+def read_fingerprints(folder: Path) -> bytes:
+    """The fingerprints, left packed since only `validate` needs them. Older models have none."""
+    file = folder / f"{FINGERPRINT}.npz"
+    return file.read_bytes() if file.is_file() else b""
 
 
 def write_refusal(folder: Path, reason: str) -> str:

@@ -1,12 +1,13 @@
 """New files to the inputs of a model's members. Workers import this, so it stays light."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from medsound.audio.decode import Stretch
+from medsound.audio.descriptions import Describers
 from medsound.audio.pad import centre_crop, pad
 from medsound.audio.recording import Recording, read_recording
 from medsound.config.schema import Pad, Segment
@@ -52,11 +53,18 @@ class Reader:
     pad: Pad
     measures: dict[str, Extractor]  # Each is computed once, however many members read it.
     keep_offset: bool
+    describers: Describers = field(default_factory=dict)
 
     def __call__(self, files: list[tuple[Path, Stretch | None]]) -> Batch:
         recordings, counts, clips = [], [], PaddedClips([], self.pad)
         for file, stretch in files:
-            found = read_recording(file, self.segment, stretch, keep_offset=self.keep_offset)
+            found = read_recording(
+                file,
+                self.segment,
+                stretch,
+                keep_offset=self.keep_offset,
+                describers=self.describers,
+            )
             recordings.append(found)
             clips.segments.extend(s[centre_crop(len(s), self.pad)].copy() for s in found.segments)
             counts += [] if found.problem else [len(found.segments)]

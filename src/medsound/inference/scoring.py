@@ -10,6 +10,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from medsound.audio.decode import Stretch
+from medsound.audio.descriptions import Describers
 from medsound.audio.recording import Recording
 from medsound.config.schema import Pad, Segment
 from medsound.errors import UserError
@@ -18,7 +19,7 @@ from medsound.evaluation.metrics import Predictions
 from medsound.features.extractor import Extractor, load_extractor
 from medsound.files import read_json
 from medsound.graphs.running import Session
-from medsound.inference.bundle import SAMPLES, read_card
+from medsound.inference.bundle import SAMPLES, read_card, read_fingerprints
 from medsound.inference.listing import Paths, expand
 from medsound.inference.reading import Batch, Reader
 from medsound.parallel import chunks, map_parallel
@@ -46,6 +47,7 @@ class Scorer:
         self.classes: list[str] = card["classes"]
         self.calibration = Calibration(**card["calibration"])
         self.training_digests: list[str] = read_json(self.folder / "trained_on.json")
+        self.packed_fingerprints = read_fingerprints(self.folder)
         measures: dict[str, Extractor] = {}
         if card["format"] == 1:
             from medsound.inference.format_1.members import open_member
@@ -80,14 +82,14 @@ class Scorer:
         return [note for note, applies in notes.items() if applies]
 
     def score(
-        self, files: list[str], stretches: Stretches = ()
+        self, files: list[str], stretches: Stretches = (), describers: Describers | None = None
     ) -> tuple[list[Recording], Predictions]:
         """Every file's recording, and the predictions for those without a problem."""
 
         def margins(batch: Batch) -> np.ndarray:
             return np.stack([m.run(batch.inputs[m.reads], "margins") for m in self.members], axis=2)
 
-        recordings, means = self._means(files, stretches, margins)
+        recordings, means = self._means(files, stretches, margins, describers)
         shape = (-1, *np.shape(self.calibration.slopes))
         probabilities = self.calibration.probabilities(np.reshape(means, shape))
         return recordings, Predictions(probabilities, self.calibration.decisions(probabilities))
@@ -106,13 +108,18 @@ class Scorer:
         return _table(files, recordings, dict(zip(names, columns, strict=True)))
 
     def _means(
-        self, files: list[str], stretches: Stretches, compute: Callable[[Batch], np.ndarray]
+        self,
+        files: list[str],
+        stretches: Stretches,
+        compute: Callable[[Batch], np.ndarray],
+        describers: Describers | None = None,
     ) -> tuple[list[Recording], list[np.ndarray]]:
         """Stream the files through `compute`, and average its rows over each recording's clips."""
         rows = list(zip_longest((Path(file).absolute() for file in files), stretches))
         tasks, recordings, means = chunks(rows, FILES_PER_BATCH), [], []
         options: Any = {"worthwhile_from": BATCHES_WORTH_WORKERS, "ahead": BATCHES_AHEAD}
-        for batch in map_parallel(self.reader, tasks, "batches", jobs=None, **options):
+        reader = replace(self.reader, describers=describers or {})
+        for batch in map_parallel(reader, tasks, "batches", jobs=None, **options):
             recordings += batch.recordings
             if batch.inputs:
                 means += list(mean_by_owner(compute(batch), batch.owners, batch.owners[-1] + 1))

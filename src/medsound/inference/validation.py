@@ -7,6 +7,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from medsound.audio.descriptions import NO_DESCRIPTION, unpack
+from medsound.audio.fingerprint import FINGERPRINT, fingerprint
 from medsound.config.schema import Columns, Data, Filter
 from medsound.corpus import coughvid, words
 from medsound.corpus import table as own_table
@@ -23,6 +25,7 @@ from medsound.evaluation.bootstrap import subject_counts, summarise_all
 from medsound.evaluation.metrics import Truth
 from medsound.files import file_digest
 from medsound.inference.scoring import Scorer
+from medsound.protocol.near_copies import find_near_copies
 
 TRAINED_ON = "the model was trained on it"
 SUBJECT_TRAINED_ON = "the model was trained on its subject"
@@ -85,7 +88,7 @@ def validate(model: Scorer, data: Data) -> Validation:
     class_numbers = _class_numbers(sorted(rows["label"].unique()), model.classes, data.positive)
 
     files = audio_paths(location, source, rows["file"])
-    recordings, predictions = model.score(files, spans(rows))
+    recordings, predictions = model.score(files, spans(rows), {FINGERPRINT: fingerprint})
     fields = ["problem", "detail", "audio_digest", "file_digest"]
     quality = pd.DataFrame(
         [[getattr(r, name) for name in fields] for r in recordings], columns=fields
@@ -94,10 +97,16 @@ def validate(model: Scorer, data: Data) -> Validation:
     stretches = (quality["audio_digest"] != "") & (quality["file_digest"] == "")
     cut = pd.Series(files)[stretches]
     quality.loc[stretches, "file_digest"] = cut.map({f: file_digest(Path(f)) for f in set(cut)})
-    usable, unusable = usable_recordings(rows, quality)
+    near_copies, copies_training = find_near_copies(
+        quality.assign(recording=rows["recording"]),
+        [found.descriptions.get(FINGERPRINT, NO_DESCRIPTION) for found in recordings],
+        known=unpack(model.packed_fingerprints) if model.packed_fingerprints else [],
+    )
+    usable, unusable = usable_recordings(rows, quality, near_copies)
 
     seen = quality[["audio_digest", "file_digest"]].isin(model.training_digests).any(axis=1)
-    tainted = seen.groupby(joined_subjects(rows, quality)).transform("any")
+    seen |= copies_training
+    tainted = seen.groupby(joined_subjects(rows, quality, near_copies)).transform("any")
     reasons = np.where(seen, TRAINED_ON, SUBJECT_TRAINED_ON)
     familiar = rows[["recording"]].assign(reason=reasons, detail="")[tainted]
     dropped = pd.concat([unusable.drop(familiar.index, errors="ignore"), familiar])

@@ -21,12 +21,13 @@ def enrol(
     recordings: pd.DataFrame,
     quality: pd.DataFrame,
     segments: pd.DataFrame,
+    near_copies: pd.DataFrame,
     study: dict[str, Any],
     settings: Split,
     seed: int,
 ) -> pd.DataFrame:
     """Split the usable recordings, write the cohort into `folder`, and return the exclusions."""
-    units, exclusions = usable_recordings(recordings, quality)
+    units, exclusions = usable_recordings(recordings, quality, near_copies)
     groups = pd.Series("", units.index)
     if settings.separate_by:
         groups = column(units, settings.separate_by, "split.separate_by")

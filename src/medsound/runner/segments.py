@@ -4,9 +4,12 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from medsound.audio.decode import Stretch
+from medsound.audio.descriptions import NO_DESCRIPTION, Describers, save_descriptions
+from medsound.audio.fingerprint import FINGERPRINT, fingerprint
 from medsound.audio.recording import Recording, read_recording
 from medsound.config import paths
 from medsound.config.schema import Segment
@@ -17,6 +20,8 @@ from medsound.runner.decoded import Audio, load_decoded, store_decoded
 from medsound.runner.digests import file_digests
 from medsound.tables import write_csv
 
+# Each becomes artifacts/segment/<name>.npz, with an array for each row of quality.csv.
+DESCRIBERS: Describers = {FINGERPRINT: fingerprint}
 FIGURES = ["duration_s", "sample_rate", "channels", "clipped_share", "level_db", "noise_db"]
 PARALLEL_FROM_FILES = 60
 CHANGED = "Some recordings changed or went away during the run. Run `dvc repro` again."
@@ -35,7 +40,7 @@ def read_all(
     rows = list(map(Audio, map(Path, files), stretches, digests))
     entries = {row: folder / value_digest(row.digest, row.stretch) for row in rows if row.digest}
     missing = {entry: row for row, entry in entries.items() if not is_sealed(entry)}
-    store = partial(store_decoded, settings=settings)
+    store = partial(store_decoded, settings=settings, describers=DESCRIBERS)
     tasks = list(missing.items())
     list(map_parallel(store, tasks, "decode", jobs=jobs, worthwhile_from=PARALLEL_FROM_FILES))
     if file_digests(files) != digests:
@@ -48,13 +53,19 @@ def read_all(
 
 
 def write_segments(names: pd.Series, recordings: Iterator[Recording]) -> pd.DataFrame:
-    """Write the segments' samples end to end, and the two tables. Returns the quality table."""
+    """Write the segments' samples end to end, the descriptions and the two tables.
+
+    Returns the quality table.
+    """
     segments, quality = [], []
+    described: dict[str, list[np.ndarray]] = {kind: [] for kind in DESCRIBERS}
     with (paths.SEGMENT / "samples.f32").open("wb") as samples:
         for name, found in zip(names, recordings, strict=True):
             for number, audio in enumerate(found.segments):
                 samples.write(audio.data)
                 segments.append((name, number, *found.events_s[number], len(audio)))
+            for kind, arrays in described.items():
+                arrays.append(found.descriptions.get(kind, NO_DESCRIPTION))
             quality.append(
                 {
                     "recording": name,
@@ -66,6 +77,8 @@ def write_segments(names: pd.Series, recordings: Iterator[Recording]) -> pd.Data
                     "audio_digest": found.audio_digest,
                 }
             )
+    for kind, arrays in described.items():
+        save_descriptions(paths.SEGMENT, kind, arrays)
     columns = ["recording", "segment", "start_s", "end_s", "samples"]
     write_csv(paths.SEGMENT / "segments.csv", pd.DataFrame(segments, columns=columns))
     write_csv(paths.SEGMENT / "quality.csv", table := pd.DataFrame(quality))
