@@ -26,7 +26,10 @@ CORNER_HZ = 300  # Bands widen above this, which leaves ten of them for a heart 
 FRAME_RANGE_DB, RECORDING_RANGE_DB = 45, 60
 CLEAR_DB = 0.5
 LOUD_RANGE_DB = 25
-FRAMES_AT_ONCE = 512
+FRAMES_AT_ONCE = 64
+# A beep has nearly all its energy in three bands, above where a heart or a voice's pitch has it.
+BEEP_SHARE, LOWEST_BEEP_BAND = 0.998, 9
+BEEP_REACH = 7  # in frames, to take in the clicks at its ends
 
 # A frame is two words. Each has a bit for each two bands, and the last bit of `SIGNS` is `LOUD`.
 SIGNS, CLEAR = 0, 1
@@ -37,17 +40,20 @@ def fingerprint(samples: np.ndarray, rate: int, events: Sequence[Span] = ()) -> 
     """The fingerprint of mono samples, as uint32 shaped (frames, 2). The events play no part.
 
     The word `SIGNS` tells which band gained more, and `CLEAR` where the difference is large
-    enough to survive copying. Silence and steady tones have no clear bits.
+    enough to survive copying. Silence and beeps have no clear bits.
     """
     samples = resample(samples, rate, RATE)
     if len(samples) < WINDOW + LAG * HOP or not samples.any():
         return np.zeros((0, 2), np.uint32)
     energies = _band_energies(samples)
+    beeps = _near_beeps(energies)
+    energies[beeps] = 0
     energies /= energies.max() or 1
     tops = energies.max(axis=1, keepdims=True)
     floors = tops * 10 ** (-FRAME_RANGE_DB / 10) + 10 ** (-RECORDING_RANGE_DB / 10)
     levels_db = 10 * np.log10(energies + floors)
     flutter_db = np.diff(levels_db[LAG:] - levels_db[:-LAG], axis=1)
+    flutter_db[beeps[LAG:] | beeps[:-LAG]] = 0
     loud = np.maximum(tops[LAG:], tops[:-LAG]) > 10 ** (-LOUD_RANGE_DB / 10)
     signs = np.hstack([flutter_db > 0, loud])
     clear = np.hstack([np.abs(flutter_db) > CLEAR_DB, np.zeros_like(loud)])
@@ -63,6 +69,14 @@ def agreement(first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, np.nda
     return compared - 2 * differing, compared
 
 
+def _near_beeps(energies: np.ndarray) -> np.ndarray:
+    """Which frames hold a pure tone or lie beside one. A recorder adds the same to every file."""
+    high = energies[:, LOWEST_BEEP_BAND:]
+    peaks = (high[:, :-2] + high[:, 1:-1] + high[:, 2:]).max(axis=1)
+    tones = np.pad(peaks > BEEP_SHARE * energies.sum(axis=1), BEEP_REACH)
+    return sliding_window_view(tones, 2 * BEEP_REACH + 1).any(axis=1)
+
+
 def _band_weights() -> np.ndarray:
     edges_hz = np.geomspace(LOWEST_HZ + CORNER_HZ, HIGHEST_HZ + CORNER_HZ, BANDS + 2) - CORNER_HZ
     hz = np.fft.rfftfreq(WINDOW, 1 / RATE)
@@ -76,4 +90,6 @@ _WEIGHTS, _TAPER = _band_weights(), np.hanning(WINDOW).astype(np.float32)
 def _band_energies(samples: np.ndarray) -> np.ndarray:
     frames = sliding_window_view(samples, WINDOW)[::HOP]
     blocks = np.split(frames, range(FRAMES_AT_ONCE, len(frames), FRAMES_AT_ONCE))
-    return np.vstack([np.abs(np.fft.rfft(block * _TAPER)) ** 2 @ _WEIGHTS for block in blocks])
+    # With a norm, NumPy stays in single precision, which is faster.
+    spectra = (np.fft.rfft(block * _TAPER, norm="forward") for block in blocks)
+    return np.vstack([np.abs(spectrum) ** 2 @ _WEIGHTS for spectrum in spectra])

@@ -28,12 +28,14 @@ MAX_PARTNERS = 12
 # Deciding.
 MIN_SIMILARITY = 0.65
 MIN_EVIDENCE = 22  # Two of 1,004 real vowels reached 15, by gliding in pitch alike.
-MIN_FRAMES, MIN_BITS_IN_FRAME = 15, 2  # more frames than the two ends of a beep give
-MIN_OVERLAP_SHARE, LONG_OVERLAP_BITS = 0.6, 1500
+MIN_FRAMES, MIN_BITS_IN_FRAME = 15, 2  # more frames than the two ends of a buzz give
+MIN_OVERLAP_SHARE, LONG_OVERLAP_BITS = 0.5, 1500
 MIN_SHARE_COMPARED = 0.3
+PART_FRAMES, UNRELATED_SIMILARITY, MAX_UNRELATED_SHARE = 10, 0.35, 0.08
 REPEAT_LAGS = range(5, 125)  # up to the 2 s between the beats of a slow heart
 REPEAT_FRAMES = 500
-MAX_MISMATCH_RATIO = 0.5
+MAX_MISMATCH_RATIO = 0.6  # of the mismatch between two copies to that between two periods
+EXACT_REPEAT = 0.95  # Periods that fall between frames keep even an exact repeat under 1.
 
 Proposal = tuple[
     int, int, int
@@ -84,7 +86,14 @@ def similarity(first: np.ndarray, second: np.ndarray, offset: int) -> float:
     if score < max(MIN_SIMILARITY, np.tanh(MIN_EVIDENCE / np.sqrt(bits))):
         return 0
 
-    # A beep that ends one recording and starts another is a small part of both.
+    # A shared jingle can outweigh a short cough, so nearly every loud part must agree by itself.
+    cuts = np.arange(0, loud.sum(), PART_FRAMES)
+    part_agreeing, part_bits = np.add.reduceat([agreeing[loud], compared[loud]], cuts, axis=1)
+    unrelated = part_agreeing < UNRELATED_SIMILARITY * part_bits
+    if part_bits[unrelated].sum() > MAX_UNRELATED_SHARE * part_bits.sum():
+        return 0
+
+    # A jingle that ends one recording and starts another is a small part of both.
     overlap_share = max(
         _clear_bits(part).sum() / _clear_bits(whole).sum()
         for part, whole in ((ours, first), (theirs, second))
@@ -94,7 +103,7 @@ def similarity(first: np.ndarray, second: np.ndarray, offset: int) -> float:
 
     # Hums and regular beats are as like their own next period as they are like each other.
     repeating = min(_self_similarity(ours, loud), _self_similarity(theirs, loud))
-    return float(score) if 1 - score < MAX_MISMATCH_RATIO * (0.95 - repeating) else 0
+    return float(score) if 1 - score < MAX_MISMATCH_RATIO * (EXACT_REPEAT - repeating) else 0
 
 
 def _clear_bits(frames: np.ndarray) -> np.ndarray:
