@@ -74,7 +74,7 @@ def _near_beeps(energies: np.ndarray) -> np.ndarray:
     high = energies[:, LOWEST_BEEP_BAND:]
     peaks = (high[:, :-2] + high[:, 1:-1] + high[:, 2:]).max(axis=1)
     tones = np.pad(peaks > BEEP_SHARE * energies.sum(axis=1), BEEP_REACH)
-    return sliding_window_view(tones, 2 * BEEP_REACH + 1).any(axis=1)
+    return sliding_window_view(tones, 2 * BEEP_REACH + 1).max(axis=1)
 
 
 def _band_weights() -> np.ndarray:

@@ -31,7 +31,8 @@ MIN_EVIDENCE = 22  # Two of 1,004 real vowels reached 15, by gliding in pitch al
 MIN_FRAMES, MIN_BITS_IN_FRAME = 15, 2  # more frames than the two ends of a buzz give
 MIN_OVERLAP_SHARE, LONG_OVERLAP_BITS = 0.5, 1500
 MIN_SHARE_COMPARED = 0.3
-PART_FRAMES, UNRELATED_SIMILARITY, MAX_UNRELATED_SHARE = 10, 0.35, 0.08
+PART_FRAMES, UNRELATED_SIMILARITY = 10, 0.35
+MAX_UNRELATED_SHARE, MAX_UNRELATED_LOUD_SHARE = 0.15, 0.08
 REPEAT_LAGS = range(5, 125)  # up to the 2 s between the beats of a slow heart
 REPEAT_FRAMES = 500
 MAX_MISMATCH_RATIO = 0.6  # of the mismatch between two copies to that between two periods
@@ -86,11 +87,11 @@ def similarity(first: np.ndarray, second: np.ndarray, offset: int) -> float:
     if score < max(MIN_SIMILARITY, np.tanh(MIN_EVIDENCE / np.sqrt(bits))):
         return 0
 
-    # A shared jingle can outweigh a short cough, so nearly every loud part must agree by itself.
-    cuts = np.arange(0, loud.sum(), PART_FRAMES)
-    part_agreeing, part_bits = np.add.reduceat([agreeing[loud], compared[loud]], cuts, axis=1)
-    unrelated = part_agreeing < UNRELATED_SIMILARITY * part_bits
-    if part_bits[unrelated].sum() > MAX_UNRELATED_SHARE * part_bits.sum():
+    # A shared jingle can outweigh a short cough, so nearly every part must agree by itself.
+    if (
+        _unrelated_share(agreeing, compared) > MAX_UNRELATED_SHARE
+        or _unrelated_share(agreeing[loud], compared[loud]) > MAX_UNRELATED_LOUD_SHARE
+    ):
         return 0
 
     # A jingle that ends one recording and starts another is a small part of both.
@@ -108,6 +109,13 @@ def similarity(first: np.ndarray, second: np.ndarray, offset: int) -> float:
 
 def _clear_bits(frames: np.ndarray) -> np.ndarray:
     return np.bitwise_count(frames[:, CLEAR])
+
+
+def _unrelated_share(agreeing: np.ndarray, compared: np.ndarray) -> float:
+    """The share of the compared bits that lies in parts which hardly agree."""
+    cuts = np.arange(0, len(compared), PART_FRAMES)
+    part_agreeing, part_bits = np.add.reduceat([agreeing, compared], cuts, axis=1)
+    return part_bits[part_agreeing < UNRELATED_SIMILARITY * part_bits].sum() / part_bits.sum()
 
 
 def _self_similarity(frames: np.ndarray, loud: np.ndarray) -> float:
