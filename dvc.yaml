@@ -94,7 +94,9 @@ stages:
     outs:
       - artifacts/evaluate
       - metrics/plots/roc.csv: {cache: false}
-      # These two are not DVC metrics: their many rows would drown `dvc metrics diff`.
+      # These are not DVC metrics: their many rows would drown `dvc metrics diff`.
+      - metrics/classes.json: {cache: false}
+      - metrics/sites.json: {cache: false}
       - metrics/comparisons.json: {cache: false}
       - metrics/subgroups.json: {cache: false}
     metrics:
@@ -138,7 +140,8 @@ stages:
       - metrics/segment.json
       - metrics/split.json
       - metrics/classification.json
-      - metrics/audit.json
+      - metrics/classes.json
+      - metrics/sites.json
       - metrics/comparisons.json
       - metrics/subgroups.json
       - metrics/disentanglement.json

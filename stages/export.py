@@ -18,6 +18,7 @@ from medsound.runner.stage import Stage
 def run(stage: Stage) -> None:
     params, plan, train = stage.params, Plan.load(paths.SPLIT), load_trained()
     calibrations = read_json(paths.EVALUATE / "calibration.json")
+    verdicts = read_json(paths.EVALUATE / "verdicts.json")
     figures = read_json(paths.EVALUATE / "groups.json")
     figures[""] = read_json(paths.METRICS / "classification.json")
     digests = plan.cohort.quality[["audio_digest", "file_digest"]].to_numpy()
@@ -38,13 +39,15 @@ def run(stage: Stage) -> None:
                 "pad": asdict(params.pad),
                 "blocks": train.widths if train and "latent" in steps.get(model, ()) else {},
                 "calibration": calibrations[model][fit.name],
+                "sound_column": plan.cohort.roles.get("sound"),
+                **verdicts[model],
                 "cross_validation": figures.get(fit.group, {}).get(model),
                 "trained_with": {member: hardware_of(member) for member in members},
             }
             folder = paths.EXPORT / model / group_folder(fit.group)
-            trained_on = {digests[unit, 0]: fingerprints[unit] for unit in fit.scored}
+            trained_on = {digests[unit, 0]: fingerprints[unit] for unit in fit.known}
             try:
                 graphs = {member: joined(files) for member, files in steps.items()}
-                write_bundle(folder, card, graphs, set(digests[fit.scored].ravel()), trained_on)
+                write_bundle(folder, card, graphs, set(digests[fit.known].ravel()), trained_on)
             except NotExportable as error:
                 print(write_refusal(folder, f"The model '{model}' is not exported. {error}"))

@@ -1,4 +1,4 @@
-"""Train AGEDR once a fold, and once more for the final model."""
+"""Train AGEDR for each fold, for each site that is left out, and for the final model."""
 
 from functools import partial
 
@@ -17,7 +17,7 @@ TERMS = ["cls", "vae", "attri", "disen", "total"]
 
 
 def run(stage: Stage) -> None:
-    settings, plan = stage.params.train, Plan.load(paths.SPLIT)
+    settings, plan = stage.params.train, Plan.load(paths.SPLIT).once
     marks = plan.cohort.marks
     save_trained(settings)
     if not settings.enabled:
@@ -37,11 +37,10 @@ def run(stage: Stage) -> None:
         result.save(paths.PRETRAIN / fit.name, settings.beta_width)
         rows += [{"fit": fit.name, "epoch": n + 1, **t} for n, t in enumerate(result.history)]
     write_csv(paths.LOSSES, losses := pd.DataFrame(rows).round(5))
-    write_csv(
-        paths.PLOTS / "losses.csv", losses[losses["fit"] == plan.fits[-1].name].assign(**marks)
-    )
+    final = losses[losses["fit"] == plan.finals[-1].name]
+    write_csv(paths.PLOTS / "losses.csv", final.assign(**marks))
     write_json(paths.PRETRAIN / "hardware.json", hardware)
-    last = {f"loss_{name}": round(value, 5) for name, value in results[-1].history[-1].items()}
+    last = {f"loss_{name}": float(final[name].iloc[-1]) for name in results[0].history[-1]}
     seen = sum(result.clips_drawn for result in results)
     write_json(
         paths.METRICS / "pretrain.json", {**marks, **hardware, **last, "segments_seen": seen}

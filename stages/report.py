@@ -5,6 +5,7 @@ import subprocess
 from medsound.config import paths
 from medsound.files import read_json, write_json, write_text
 from medsound.protocol.plan import Plan
+from medsound.report.conclusion import conclusion
 from medsound.report.figures import draw_figures
 from medsound.report.findings import caveats, findings
 from medsound.report.page import render
@@ -13,15 +14,21 @@ from medsound.runner.stage import Stage
 
 def run(stage: Stage) -> None:
     params, plan = stage.params, Plan.load(paths.SPLIT)
+    primary, marks = params.evaluate.primary, plan.cohort.marks
     metrics = {path.stem: read_json(path) for path in stage.deps if path.suffix == ".json"}
-    found = dict(caveats(plan.cohort.marks, plan.cohort.has_subjects))
-    found |= dict(findings(metrics, params.evaluate.primary, params.data.covariates))
+    metrics["audit"] = read_json(paths.EVALUATE / "confounding.json")
+    verdict = read_json(paths.EVALUATE / "verdicts.json")[primary]
+    found = {"verdict": conclusion(verdict, metrics["classification"][primary], metrics["audit"])}
+    found |= caveats(marks, plan.cohort.has_subjects)
+    found |= findings(metrics, primary, verdict["checks"])
     stored = {name: finding._asdict() for name, finding in found.items()}
-    write_json(paths.METRICS / "findings.json", {**plan.cohort.marks, "findings": stored})
+    write_json(paths.METRICS / "findings.json", {**verdict, **marks, "findings": stored})
 
     figures = draw_figures(params, plan, metrics["classification"])
-    write_text(paths.REPORT / "index.html", render(params, plan, metrics, found, figures))
+    page = render(params, plan, metrics, found, verdict["checks"], figures)
+    write_text(paths.REPORT / "index.html", page)
 
+    last = found.pop("verdict")
     for finding in found.values():
         print(f"- {finding.headline} {finding.detail}")
     print(f"The report is {paths.REPORT / 'index.html'}")
@@ -29,3 +36,4 @@ def run(stage: Stage) -> None:
     committed = ["git", "cat-file", "-e", "HEAD:./metrics/classification.json"]
     if subprocess.run(committed, capture_output=True, check=False).returncode:
         print('To compare later runs with this one: git add -A && git commit -m "Baseline"')
+    print(f"\nVerdict: {verdict['verdict']}. {last.headline} {last.detail}")

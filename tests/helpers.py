@@ -28,6 +28,7 @@ QUICK = [
     "train.epochs=1",
     "train.batch_size=16",
     "split.folds=2",
+    "split.repeats=2",
     "classify.nn_steps=20",
     "evaluate.resamples=100",
 ]

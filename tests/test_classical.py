@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from sklearn import discriminant_analysis, ensemble, linear_model, naive_bayes, neighbors, tree
@@ -90,15 +92,18 @@ def test_weights_reach_the_last_step_of_a_pipeline():
     assert uneven > even + 1
 
 
-def test_the_candidate_that_ranks_the_tuning_subjects_best_is_kept():
-    examples = vectors()
-    backwards = Examples(examples.inputs, 1 - examples.labels, 2, examples.weights)
-    candidates = [
-        linear_model.LogisticRegression(),
-        tree.DecisionTreeClassifier(min_samples_leaf=90),
-    ]
-    kept = [Tuned(lambda: candidates).fit(examples, t, Run()).best for t in (examples, backwards)]
-    assert [estimator.classifier for estimator in kept] == candidates
+def test_the_candidate_that_ranks_held_out_rows_best_is_kept_and_learns_from_all():
+    rng = np.random.default_rng(0)
+    examples = vectors(300)
+    examples = replace(examples, inputs=examples.inputs + 2 * rng.normal(size=(300, 6)))
+    candidates = [tree.DecisionTreeClassifier(), linear_model.LogisticRegression()]
+    fitted = Tuned(lambda: candidates).fit(
+        replace(examples, folds=np.arange(300) % 3), examples, Run()
+    )
+    assert fitted.best.classifier is candidates[1]
+    whole = Tuned(candidates[1]).fit(examples, examples, Run()).margins(examples.inputs)
+    assert fitted.margins(examples.inputs) == pytest.approx(whole)
+    assert 0.7 < ranking_quality(fitted.held_out, examples) < ranking_quality(whole, examples)
 
 
 def test_missing_values_and_spectrograms_are_taken():

@@ -1,10 +1,12 @@
+import contextlib
 import csv
 import re
 from html.parser import HTMLParser
 
 import numpy as np
 import pandas as pd
-from helpers import SVM_ONLY, artifact, metrics, new_study, run_stages
+import pytest
+from helpers import ROOT, artifact, metrics, new_study, run_stages
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
@@ -57,7 +59,7 @@ def test_a_confounder_is_reported_and_the_users_text_stays_text(tmp_path, corpus
     assert ATTACK in page.text
     opening = page.text[: page.text.index("Flow of recordings")]
     assert "split by recording" in opening
-    assert "Site alone does better than the best audio model" in opening
+    assert "The column \u201csite\u201d does better than the primary model" in opening
     assert "\u201csite\u201d predicts the label" in opening
     assert "Too few recordings match" in opening
     assert "matched_auc" not in metrics(study, "classification")["agedr_nn"]
@@ -102,17 +104,16 @@ def test_no_value_of_fewer_than_ten_people_leaves_the_artifacts(tmp_path, corpus
     assert len(metrics(study, "subgroups")["agedr_nn"]["dose"]["groups"]) == 3
 
 
-def test_folds_of_one_class_are_not_counted_in_the_auc(tmp_path, corpus):
-    rows = pd.read_csv(corpus)
-    rows["path"] = [corpus.parent / path for path in rows["path"]]
-    rows["fold"] = np.where(rows.index < 12, "mixed", rows["label"])
-    rows.to_csv(tmp_path / "t.csv", index=False)
-    overrides = SVM_ONLY
-    study = run_stages(new_study(tmp_path / "study", "cough", tmp_path / "t.csv", *overrides))
-    figures, text = metrics(study, "classification")["svm"], Page(study).text
-    assert [figures[key] for key in ("recordings", "subjects", "recordings_scored")] == [12, 12, 48]
-    assert "on 12 held-out recordings from 12 subjects" in text
-    assert "36 recordings take no part in any AUC" in text
+def test_the_headline_is_recomputed_from_the_table_of_subjects(study):
+    (snippet,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs/report.md").read_text(), re.S)
+    with contextlib.chdir(study):
+        exec(snippet, found := {})
+    figures = metrics(study, "classification")["agedr_nn"]
+    for name in ("auc", "sensitivity"):
+        assert found[name] == pytest.approx(figures[name], abs=1e-4)
+    curve = pd.read_csv(study / "metrics/plots/roc.csv")
+    area = np.trapezoid(curve["true_positive_rate"], curve["false_positive_rate"])
+    assert area == pytest.approx(figures["auc"], abs=2e-4)
 
 
 def test_the_report_gives_what_the_papers_and_the_checklist_ask_for(study):

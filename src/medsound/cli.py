@@ -12,7 +12,7 @@ from medsound.process import tune_process
 from medsound.version import __version__
 
 if TYPE_CHECKING:
-    from medsound.inference.scoring import Scorer, Table
+    from medsound.inference.scoring import Scorer
 
 app = typer.Typer(
     help="Diagnosis from medical sound. Research software, not a medical device.",
@@ -26,6 +26,9 @@ ModelOption = Annotated[Path, typer.Option("--model", help="A folder under artif
 ChannelOption = Annotated[
     str | None, typer.Option(help="The channel to use, from 1, or mix. By default, the study's.")
 ]
+PathOption = Annotated[str, typer.Option(help="The table's column of file paths.")]
+SubjectOption = Annotated[str | None, typer.Option(help="The table's column of subject ids.")]
+EncodingOption = Annotated[str | None, typer.Option(help="The table's, such as cp1251.")]
 Recordings = Annotated[list[str], typer.Argument(help="Audio files, or folders of them.")]
 
 
@@ -93,9 +96,24 @@ def check(
 
 
 @app.command()
-def predict(recordings: Recordings, model: ModelOption, channel: ChannelOption = None) -> None:
-    """Score recordings. Prints CSV: path, score, prediction, problem."""
-    _print_scored(_open(model, channel).predictions(recordings))
+def predict(
+    recordings: Annotated[list[str], typer.Argument(help="Audio files or folders, or one table.")],
+    model: ModelOption,
+    channel: ChannelOption = None,
+    path: PathOption = "path",
+    subject: SubjectOption = None,
+    encoding: EncodingOption = None,
+) -> None:
+    """Score recordings, or each person in a table. Prints CSV with score, prediction, problem."""
+    from medsound.inference.listing import lone_table
+
+    scorer = _open(model, channel)
+    if table := lone_table(recordings):
+        from medsound.inference.tables import predict_people
+
+        _print_scored(predict_people(scorer, table, path, subject, encoding))
+    else:
+        _print_scored(scorer.predictions(recordings))
 
 
 @app.command()
@@ -113,12 +131,15 @@ def validate(
     classes: Annotated[
         list[str] | None, typer.Option("--class", help="Keep this label only; repeatable.")
     ] = None,
-    path: Annotated[str, typer.Option(help="The column of file paths.")] = "path",
-    subject: Annotated[str | None, typer.Option(help="The column of subject ids.")] = None,
-    encoding: Annotated[str | None, typer.Option(help="The table's, such as cp1251.")] = None,
+    path: PathOption = "path",
+    subject: SubjectOption = None,
+    encoding: EncodingOption = None,
     channel: ChannelOption = None,
     per_recording: Annotated[
         bool, typer.Option("--per-recording", help="Print each row's score or exclusion instead.")
+    ] = False,
+    per_subject: Annotated[
+        bool, typer.Option("--per-subject", help="Print each person's score instead.")
     ] = False,
 ) -> None:
     """Score a frozen model on another labelled table. Prints its metrics as CSV."""
@@ -133,8 +154,8 @@ def validate(
         _note(f"The model was trained on {recording}, so it is left out.")
     for reason, count in result.exclusions["reason"].value_counts().items():
         _note(f"Excluded {count}: {reason}")
-    if per_recording:
-        _print(result.per_recording)
+    if per_recording or per_subject:
+        _print(result.per_recording if per_recording else result.subjects)
     elif result.metrics:
         if "subjects" not in result.metrics:
             _note("There are no subject ids, so the intervals take each file for another person.")
@@ -162,7 +183,7 @@ def _print(table: Any) -> None:
     sys.stdout.write(to_csv(table))
 
 
-def _print_scored(table: "Table") -> None:
+def _print_scored(table: Any) -> None:
     _print(table)
     if all(table["problem"]):
         raise UserError("No recording could be scored. The problem column says why.")

@@ -5,6 +5,8 @@ import platform
 import sys
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager
+from functools import lru_cache
 from typing import Any, TypeVar
 
 from medsound.errors import UserError
@@ -52,6 +54,19 @@ def threads_for(processes: int) -> int:
     import joblib
 
     return max(1, joblib.cpu_count(only_physical_cores=True) // processes)
+
+
+def limited_threads(threads: int) -> AbstractContextManager[Any]:
+    """A context in which BLAS and OpenMP use this many threads."""
+    return _thread_pools(len(sys.modules)).limit(limits=threads)
+
+
+@lru_cache(maxsize=1)
+def _thread_pools(modules: int) -> Any:
+    """Finding them takes longer than a small fit, and only an import can add one."""
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
 
 
 def chunks(items: Sliceable, size: int) -> list[Sliceable]:

@@ -158,8 +158,27 @@ class Study:
             >>> list(study.predictions)
             ['model', 'recording', 'subject', 'fold', 'label', 'score', 'prediction']
         """
-        table = read_csv(self._result(paths.EVALUATE / "predictions.csv"))
-        return table.astype(dict.fromkeys(table.filter(regex="^score(_|$)"), float))
+        return self._scores("predictions.csv")
+
+    @property
+    def subjects(self) -> pd.DataFrame:
+        """The scores behind the headline figures, in a row for each model and person.
+
+        Example:
+            >>> list(study.subjects)
+            ['model', 'subject', 'label', 'score', 'prediction']
+        """
+        return self._scores("subjects.csv")
+
+    @property
+    def verdict(self) -> str:
+        """Whether the primary model's result `holds`, is `explained`, or is `inconclusive`.
+
+        Example:
+            >>> study.verdict in ("holds", "explained", "inconclusive")
+            True
+        """
+        return read_json(self._result(paths.METRICS / "findings.json"))["verdict"]
 
     @property
     def findings(self) -> pd.DataFrame:
@@ -206,6 +225,10 @@ class Study:
 
         name = name or load_params(self.folder / paths.PARAMS).evaluate.primary
         return Model(self._result(paths.EXPORT) / name / group_folder(group))
+
+    def _scores(self, name: str) -> pd.DataFrame:
+        table = read_csv(self._result(paths.EVALUATE / name))
+        return table.astype(dict.fromkeys(table.filter(regex="^score(_|$)"), float))
 
     def _result(self, path: Path) -> Path:
         if not (self.folder / path).exists():

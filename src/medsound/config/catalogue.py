@@ -68,7 +68,7 @@ HEADS = {
     "agedr_svm_beta": replace(_SVM_HEAD, features="beta"),
 }
 
-COVARIATES, ENSEMBLE = "covariates", "ensemble"
+COVARIATES, CHANNEL, ENSEMBLE = "covariates", "channel", "ensemble"
 # The models above are candidates. A control is shown something that cannot hold the condition.
 CONTROLS = {COVARIATES: Entry("medsound.estimators.controls:Regression", "table", quick=True)}
 

@@ -40,7 +40,7 @@ RETIRED = {
     ("split", "deps"): ["artifacts/segment/segments.csv", "artifacts/segment/quality.csv"],
     ("pretrain", "outs"): FIGURES,
     ("analyze", "outs"): FIGURES,
-    ("report", "deps"): FIGURES,
+    ("report", "deps"): [*FIGURES, "metrics/audit.json"],
     ("classify", "params"): ["compute"],
 }
 

@@ -52,6 +52,25 @@ class Cohort:
     def subjects(self) -> np.ndarray:
         return pd.factorize(self.units["subject"])[0]
 
+    @cached_property
+    def recordings(self) -> np.ndarray:
+        return pd.factorize(self.units["recording"])[0]
+
+    @cached_property
+    def sites(self) -> np.ndarray:
+        """Each unit's site, which is empty where it is not known."""
+        return self._role("site")
+
+    @cached_property
+    def sounds(self) -> np.ndarray:
+        """Each unit's kind of recording, likewise."""
+        return self._role("sound")
+
+    def _role(self, role: str) -> np.ndarray:
+        if role not in self.roles:
+            return np.full(len(self.units), "")
+        return self.variable(self.roles[role], f"data.columns.{role}", "category").values
+
     @property
     def leaky(self) -> bool:
         return "segment" in self.units

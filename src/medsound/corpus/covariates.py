@@ -5,13 +5,19 @@ import numpy as np
 from medsound.config.schema import Attribute
 from medsound.corpus.cohort import Cohort
 from medsound.corpus.columns import ATTRIBUTE_KINDS
+from medsound.corpus.values import column_key
 from medsound.corpus.variable import Variable
 
 FILE_PROPERTIES = ["sample rate", "recording length"]
 
 
 def read_covariates(cohort: Cohort, names: list[str]) -> dict[str, Variable]:
-    return {name: cohort.variable(name, "data.covariates") for name in names}
+    """Those that are named, and the columns of the site and the sound."""
+    found = {name: cohort.variable(name, "data.covariates") for name in names}
+    spelled = {column_key(name): name for name in names}
+    for role, name in cohort.roles.items():
+        found[spelled.get(name, name)] = Variable(cohort.sites if role == "site" else cohort.sounds)
+    return found
 
 
 def read_attributes(cohort: Cohort, attributes: dict[str, Attribute]) -> dict[str, Variable]:

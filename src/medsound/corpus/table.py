@@ -14,11 +14,16 @@ from medsound.corpus.stretches import read_stretches
 from medsound.corpus.values import categories, column_key
 
 
-def select(path: Path, data: Data) -> Selection:
-    """One recording a row. Its `file` is what `audio_paths` needs to find it from `path`."""
+def select(path: Path, data: Data, *, labelled: bool = True) -> Selection:
+    """One recording a row. Its `file` is what `audio_paths` needs to find it from `path`.
+
+    Unless they must be `labelled`, rows without a label are kept, and the column may be absent.
+    """
     columns, listing = data.columns, Listing(path, data)
     audio_folder, whole = listing.audio_folder, assemble(listing)
     table = in_fixed_order(whole.table, columns.path)
+    if not labelled and column_key(columns.label) not in table:
+        table[column_key(columns.label)] = ""
     reasons = pd.Series(whole.reasons, dtype=str).reindex(table.index, fill_value="")
     files = column(table, columns.path, "data.columns.path")
     notes = _headings_and_notes(files, column(table, columns.label, "data.columns.label"))
@@ -35,7 +40,8 @@ def select(path: Path, data: Data) -> Selection:
     selection.keep("with_path", files != "", "no path")
     if notes.any():
         selection.keep("recordings", ~notes, "a heading or a note, not a recording")
-    selection.keep_classes(data.classes)
+    if labelled:
+        selection.keep_classes(data.classes)
     if (columns.fold or "fold" in table) and not says_none(columns.fold):
         selection.roles["fold"] = columns.fold or "fold"
         folds = categories(

@@ -1,6 +1,8 @@
 """A typed column, in the form that models and figures use."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
@@ -8,6 +10,8 @@ import pandas as pd
 from medsound.corpus.kinds import Kind
 
 MAX_CATEGORIES = 100
+INTERACTING_CATEGORIES = 3
+KNOTS = np.array([0, -1, 1])  # in standard deviations
 
 
 @dataclass(frozen=True)
@@ -50,10 +54,32 @@ class Variable:
         return (self.values - seen.mean()) / (seen.std() or 1)
 
     def design(self, rows: np.ndarray) -> np.ndarray:
-        """Columns for a regression, learned from `rows`: a parabola, or one for each category."""
+        """Columns for a regression, learned from `rows`: a spline, or one for each category.
+
+        The straight line, or the commonest category, comes first.
+        """
         if self.numeric:
             scaled = np.nan_to_num(self.standardised(rows)).clip(-4, 4)
-            return np.column_stack([scaled, scaled**2 / 2, ~self.known])
-        seen, counts = np.unique(np.char.lower(self.values[rows]), return_counts=True)
+            bends = np.sqrt((scaled[:, None] - KNOTS) ** 2 + 0.25)
+            return np.column_stack([scaled, bends, ~self.known])
+        codes = np.unique(np.char.lower(self.values), return_inverse=True)[1]
+        seen, counts = np.unique(codes[rows], return_counts=True)
         commonest = seen[np.argsort(-counts, kind="stable")[:MAX_CATEGORIES]]
-        return (np.char.lower(self.values)[:, None] == commonest).astype(float)
+        return 2.0 * (
+            codes[:, None] == commonest
+        )  # so that two categories differ as a z-score does
+
+
+def joint_design(variables: Sequence[Variable], rows: np.ndarray) -> np.ndarray:
+    """Each variable's columns, and products that let one's effect depend on another."""
+    designs = [variable.design(rows) for variable in variables]
+    leading = [
+        design[:, : 2 if variable.numeric else min(design.shape[1] - 1, INTERACTING_CATEGORIES)]
+        for variable, design in zip(variables, designs, strict=True)
+    ]
+    centred = [design - design[rows].mean(axis=0) for design in leading]
+    products = [
+        (first[:, :, None] * second[:, None]).reshape(len(first), -1) / 2
+        for first, second in combinations(centred, 2)
+    ]
+    return np.hstack([*designs, *products])

@@ -34,6 +34,8 @@ class Estimator(ABC):
 
     Settings: ClassVar[type] = Settings
     uses_gpu = False
+    cross_validates = False  # See `choosing.Choice`. Such a model is also fitted for the repeats.
+    held_out: np.ndarray
 
     def __init__(self, settings: Any = None) -> None:
         self.settings = settings or self.Settings()

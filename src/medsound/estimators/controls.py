@@ -1,28 +1,46 @@
 """The model of a control, which is given something that cannot hold the condition."""
 
-from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from medsound.config.schema import Imbalance
-from medsound.estimators import base
-from medsound.estimators.classical.scikit import ScikitLearn
+from medsound.estimators.base import Estimator
+from medsound.estimators.choosing import Choice
+from medsound.estimators.examples import Examples
+from medsound.estimators.run import Run
+from medsound.protocol.regression import logistic
+from medsound.protocol.targets import against_the_rest
 from medsound.rows import Inputs
 
+if TYPE_CHECKING:
+    from medsound.graphs.building import Graph
 
-class Regression(ScikitLearn):
-    """Logistic regression at the natural prevalence."""
 
-    @dataclass(frozen=True)
-    class Settings(base.Settings):
-        imbalance: Imbalance = "none"
+class Logistic(Estimator):
+    """Logistic regression with a ridge `penalty`, of each class against the rest."""
 
-    def __init__(self, settings: Settings | None = None) -> None:
-        from sklearn.linear_model import LogisticRegression
+    def __init__(self, penalty: float) -> None:
+        super().__init__()
+        self.penalty = penalty
 
-        super().__init__(LogisticRegression(max_iter=1000), settings)
+    def fit(self, examples: Examples, tuning: Examples, run: Run) -> Self:
+        design = np.column_stack([examples.inputs[:], np.ones(len(examples))])
+        penalties = np.append(np.full(design.shape[1] - 1, self.penalty), 0)
+        truths = against_the_rest(examples.labels, examples.classes).T
+        fitted = np.array([logistic(design, t, penalties, examples.weights) for t in truths]).T
+        self.slopes, self.intercepts = fitted[:-1], fitted[-1]
+        return self
 
     def margins(self, inputs: Inputs) -> np.ndarray:
-        """Equal rows are scored once, so that rounding cannot rank one above another."""
-        distinct, places = np.unique(inputs[:], axis=0, return_inverse=True)
-        return super().margins(distinct)[places]
+        """They are rounded, so that the last digit cannot rank one of two equal rows higher."""
+        return (inputs[:] @ self.slopes + self.intercepts).round(7)
+
+    def export(self, inputs: np.ndarray) -> "Graph":
+        from medsound.graphs.building import parse
+
+        return parse("y = Gemm(x, slopes, bias)", slopes=self.slopes, bias=self.intercepts)
+
+
+class Regression(Choice):
+    def __init__(self, settings: Any = None) -> None:
+        super().__init__([Logistic(penalty) for penalty in (30, 2)], settings)

@@ -21,6 +21,8 @@ class Examples:
     # (clips, attributes): category numbers or standardised measurements, NaN where missing
     attributes: np.ndarray | None = None
     categories: list[int | None] = field(default_factory=list)  # None for a measurement
+    # For a model that cross-validates: the inner fold that holds each row out, or -1 for none.
+    folds: np.ndarray | None = None
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -53,9 +55,13 @@ class Examples:
         return self._of(inputs.ids % len(self), inputs)
 
     def _of(self, rows: np.ndarray, inputs: Inputs) -> "Examples":
-        labels, weights, attributes = self.labels, self.weights, self.attribute_values
-        return Examples(
-            inputs, labels[rows], self.classes, weights[rows], attributes[rows], self.categories
+        return replace(
+            self,
+            inputs=inputs,
+            labels=self.labels[rows],
+            weights=self.weights[rows],
+            attributes=self.attribute_values[rows],
+            folds=None if self.folds is None else self.folds[rows],
         )
 
 

@@ -1,21 +1,26 @@
 """One fit of any estimator on any view: what it learns from, and what it gives."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from medsound.corpus.variable import Variable
 from medsound.estimators.base import Estimator
 from medsound.estimators.examples import Examples
 from medsound.estimators.run import Run
+from medsound.parallel import limited_threads
+from medsound.protocol.dealing import Deck
 from medsound.protocol.plan import Fit, Plan
-from medsound.protocol.targets import subject_weights
+from medsound.protocol.targets import against_the_rest, subject_weights
 from medsound.protocol.view import View
 from medsound.rows import Rows, mean_by_owner, rows_of
 
 VERIFIED_ROWS = 24
+SCALING_ROWS = 4096
+INNER_FOLDS = 3
+MANY_SUBJECTS = 400  # With more, the tuning subjects alone choose as well as inner folds do.
 
 
 class Fitted(NamedTuple):
@@ -26,35 +31,82 @@ class Fitted(NamedTuple):
 def fit_estimator(
     make: Callable[[], Estimator], view: View, plan: Plan, fit: Fit, run: Run
 ) -> Fitted:
-    """Fit on the training subjects, choose on the tuning ones, and score the rest of the fit's."""
+    """Fit a model, and score the fit's test subjects and those that it could hold out.
+
+    A final fit scores everybody instead, as a check of its export.
+    """
     estimator, cohort = make(), plan.cohort
-    inputs, owners = view.inputs(fit), view.owners(plan)
+    inputs, owners, final = view.inputs(fit), view.owners(plan), fit.purpose == "final"
+    learned = fit.known if estimator.cross_validates else fit.train
+    learned_rows = rows_of(owners, learned)
     attributes = [cohort.variable(name, "baselines", "category") for name in estimator.attributes]
-    examples = examples_of(plan, inputs, owners, fit.train, attributes)
-    if estimator.imbalance == "weights":
-        examples = examples.balanced()
-    elif estimator.imbalance == "noise":
-        copies = [Rows([copy], rows_of(owners, fit.train)) for copy in view.noisy_copies()]
-        examples = examples.with_noisy_copies(copies, np.random.default_rng(run.seed))
-    rows = rows_of(owners, fit.scored)
+    plain = examples_of(plan, inputs, owners, learned, attributes)
+    if estimator.cross_validates:
+        plain = replace(plain, folds=_inner_folds(plan, fit, owners[learned_rows], run.seed))
+    examples = plain.balanced() if estimator.imbalance == "weights" else plain
+    if estimator.imbalance == "noise":
+        copies = [Rows([copy], learned_rows) for copy in view.noisy_copies()]
+        examples = plain.with_noisy_copies(copies, np.random.default_rng(run.seed))
+    rows = rows_of(owners, fit.known if final else np.setdiff1d([*fit.tuning, *fit.test], learned))
+    margins = np.full((len(owners), against_the_rest(plain.labels, plain.classes).shape[1]), np.nan)
     # A limit reaches only the libraries that are loaded, and making the estimator loads its own.
-    with threadpool_limits(run.threads):
+    with limited_threads(run.threads):
         estimator.fit(examples, examples_of(plan, inputs, owners, fit.tuning), run)
-        margins = estimator.margins(Rows([inputs], rows))
-    means = mean_by_owner(margins, owners[rows], len(cohort.units))
-    if fit.purpose != "final" or view.steps(fit) is None:
+        if estimator.cross_validates:
+            margins[learned_rows] = estimator.held_out[: len(learned_rows)]
+        if len(rows):
+            margins[rows] = estimator.margins(Rows([inputs], rows))
+        centre, spread = _scale(estimator, plain)
+    margins = (margins - centre) / spread
+    means = mean_by_owner(margins, owners, len(cohort.units))
+    if not final or view.steps(fit) is None:
         return Fitted(means, None)
 
-    from medsound.graphs.building import Graph, attempt, chain, verified
+    from medsound.graphs.building import Graph, attempt, chain, parse, verified
 
-    some = np.linspace(0, len(rows) - 1, VERIFIED_ROWS, dtype=int)
-    sample = inputs[rows[some]].astype(np.float32)
+    some = rows[np.linspace(0, len(rows) - 1, VERIFIED_ROWS, dtype=int)]
+    sample = inputs[some].astype(np.float32)
 
     def export() -> Graph:
+        scaling = parse(
+            "moved = Sub(x, centre) y = Div(moved, spread)", centre=centre, spread=spread
+        )
         # It is tried as a part of a chain, as it will be used, whatever opset it was written for.
-        return verified(chain(margins=estimator.export(sample)), sample, margins[some])
+        graph = chain(raw=estimator.export(sample), margins=scaling)
+        return verified(graph, sample, margins[some])
 
     return Fitted(means, attempt(export))
+
+
+def _inner_folds(plan: Plan, fit: Fit, units: np.ndarray, seed: int) -> np.ndarray:
+    """For the rows of these units: a few folds by subject, or else the tuning subjects as one."""
+    labels, subjects = plan.cohort.labels[units], plan.cohort.subjects[units]
+    if len(np.unique(subjects)) <= MANY_SUBJECTS:
+        deck = Deck(labels, subjects, np.zeros_like(labels))
+        folds = deck.deal(INNER_FOLDS, np.random.default_rng(seed))
+        if all(np.isin(labels, labels[folds != fold]).all() for fold in range(INNER_FOLDS)):
+            return folds
+    return np.where(np.isin(units, fit.tuning), 0, -1)
+
+
+def _scale(estimator: Estimator, examples: Examples) -> tuple[np.ndarray, np.ndarray]:
+    """The centre and the spread of a fitted model's margins, on what it learned from.
+
+    They put all fits on one scale, whatever each one's hyper-parameters or luck. The centre lies
+    halfway between a class and the rest.
+    """
+    order = np.argsort(examples.labels, kind="stable")
+    step = -(-len(order) // SCALING_ROWS)
+    firsts = np.unique(examples.labels, return_index=True)[1]
+    rows = np.union1d(order[::step], firsts)
+    margins = estimator.margins(Rows([examples.inputs], rows)).astype(float)
+    truths = against_the_rest(examples.labels[rows], examples.classes)
+    sides = [side * examples.weights[rows, None] for side in (truths, ~truths)]
+    weights = sum(side / side.sum(axis=0) for side in sides) / 2
+    moved = margins - margins[0]  # so that equal margins come out as exactly zero
+    middle = (weights * moved).sum(axis=0)
+    spread = np.sqrt((weights * (moved - middle) ** 2).sum(axis=0))
+    return margins[0] + middle, np.where(spread > 1e-6, spread, np.inf)
 
 
 def examples_of(

@@ -1,27 +1,32 @@
-"""ROC and calibration curves, coarse enough to hold no single recording's score."""
+"""The ROC, calibration and decision curves. None of them holds one person's score."""
 
 import numpy as np
 import pandas as pd
 
 from medsound.evaluation.metrics import Truth
+from medsound.protocol.regression import log_odds
 from medsound.protocol.targets import against_the_rest
 
-FALSE_POSITIVE_RATES = np.linspace(0, 1, 51)
+MOST_CORNERS = 400
 MIN_PER_BIN, MAX_BINS = 15, 10
+RISKS = np.arange(1, 100) / 100
 
 
 def roc_curve(truth: Truth, probabilities: np.ndarray) -> pd.DataFrame:
-    """The folds' curves, averaged by their numbers of pairs as the AUC is."""
-    per_target = []
-    for target, pairs in zip(truth.targets, truth.pairs(), strict=True):
-        scores = probabilities[:, target]
-        curves = [_true_positive_rates(scores[p], scores[n]) for p, n in pairs]
-        if curves:
-            per_target.append(np.average(curves, 0, [len(p) * len(n) for p, n in pairs]))
-    rates = np.mean(per_target, axis=0)
-    return pd.DataFrame(
-        {"false_positive_rate": [0, *FALSE_POSITIVE_RATES], "true_positive_rate": [0, *rates]}
-    )
+    """The curve whose area is the AUC: groups and classes are averaged as they are there."""
+    curves, weights = [], []
+    for target, pairs in zip(truth.targets, truth.pairs, strict=True):
+        sizes = np.array([len(p) * len(n) for p, n in pairs])
+        curves += [_corners(*(probabilities[side, target] for side in pair)) for pair in pairs]
+        weights += list(sizes / sizes.sum())
+    corners = np.unique(np.concatenate([false for false, _ in curves]))
+    if len(corners) > MOST_CORNERS:
+        corners = np.linspace(0, 1, MOST_CORNERS + 1)
+    # A curve may rise straight up, so it is read just before each corner and just after.
+    places = (corners[:, None] + [-1e-9, 1e-9]).ravel()
+    rates = np.average([np.interp(places, x, y) for x, y in curves], 0, weights)
+    points = {"false_positive_rate": corners.repeat(2), "true_positive_rate": rates}
+    return pd.DataFrame(points).round(6).drop_duplicates()
 
 
 def calibration_curve(truth: Truth, probabilities: np.ndarray) -> pd.DataFrame:
@@ -33,10 +38,23 @@ def calibration_curve(truth: Truth, probabilities: np.ndarray) -> pd.DataFrame:
     return pd.DataFrame(means, columns=["predicted", "observed"])
 
 
-def _true_positive_rates(positives: np.ndarray, negatives: np.ndarray) -> np.ndarray:
+def decision_curve(
+    truth: Truth, probabilities: np.ndarray, prevalence: float | None
+) -> pd.DataFrame:
+    """The net benefit of acting on everyone above each risk, where the `prevalence` is this."""
+    ill = truth.labels == truth.classes - 1
+    prevalence = prevalence or float(ill.mean())
+    shift = log_odds(np.array(prevalence)) - log_odds(ill.mean())
+    flagged = log_odds(probabilities[:, -1:]) + shift >= log_odds(RISKS)
+    cost = (1 - prevalence) * RISKS / (1 - RISKS)
+    benefit = prevalence * flagged[ill].mean(axis=0) - cost * flagged[~ill].mean(axis=0)
+    return pd.DataFrame({"risk": RISKS, "net_benefit": benefit, "treat_all": prevalence - cost})
+
+
+def _corners(positives: np.ndarray, negatives: np.ndarray) -> list[np.ndarray]:
+    """The false and the true positive rate at every cut."""
     cuts = np.unique(np.concatenate([positives, negatives]))[::-1]
-    false, true = (
+    return [
         np.append(0, 1 - np.sort(side).searchsorted(cuts) / len(side))
         for side in (negatives, positives)
-    )
-    return np.interp(FALSE_POSITIVE_RATES + 1e-9, false, true)
+    ]

@@ -16,8 +16,7 @@ from sklearn.manifold import TSNE
 
 from medsound.corpus.variable import Variable
 from medsound.evaluation.bootstrap import DIGITS, summarise
-from medsound.evaluation.probes import MAX_TRAINING_UNITS, strongest_probe
-from medsound.evaluation.scoring import OutOfFold
+from medsound.evaluation.probes import MAX_TRAINING_UNITS, OutOfFold, strongest_probe
 
 LABEL, BETA = "label", "beta"
 PERMUTATIONS = 50
@@ -78,7 +77,8 @@ def _probe_matrix(
             parts = [latent[:, columns] for latent in latents]
             reading = strongest_probe(tested, parts, variable, within_classes=within_classes)
             if reading and (found := summarise(metric, reading.draws)):
-                figures[scope][block] = {**found, "probe": reading.probe}
+                chance = round(reading.chance, DIGITS)
+                figures[scope][block] = {**found, "permuted": chance, "probe": reading.probe}
     for key, block in (("own_block", name), ("residual", BETA)):
         if block in figures["blocks"]:
             figures[f"{key}_{metric}"] = figures["blocks"][block][metric]

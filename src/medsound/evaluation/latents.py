@@ -11,7 +11,7 @@ from medsound.corpus.covariates import read_attributes
 from medsound.corpus.privacy import blurred_quantiles, common_levels
 from medsound.corpus.variable import Variable
 from medsound.evaluation import disentanglement
-from medsound.evaluation.scoring import OutOfFold
+from medsound.evaluation.probes import OutOfFold
 from medsound.protocol.plan import Plan
 from medsound.protocol.view import View
 from medsound.rows import mean_by_owner, rows_of

@@ -1,4 +1,4 @@
-"""Pairs of an ill and a well recording that are alike in the chosen covariates."""
+"""Pairs of an ill and a well person that are alike in the chosen covariates."""
 
 from dataclasses import dataclass
 
@@ -10,7 +10,7 @@ from medsound.corpus.cohort import Cohort
 from medsound.corpus.columns import column, holds_numbers, matched_by_default
 from medsound.corpus.values import column_key
 from medsound.corpus.variable import Variable
-from medsound.evaluation.metrics import Truth
+from medsound.evaluation.scoring import HeldOut
 from medsound.protocol.ranking import Pairs, pairs_within
 
 MIN_MATCHED_SUBJECTS = 10  # on each side
@@ -24,17 +24,16 @@ class Matching:
     enough: bool
 
 
-def match(
-    cohort: Cohort, rows: np.ndarray, truth: Truth, covariates: list[str], settings: Evaluate
-) -> Matching:
-    """Pairs from one fit that match, among the units at `rows`. A missing value matches none."""
+def match(tested: HeldOut, covariates: list[str], settings: Evaluate) -> Matching:
+    """The pairs that match, among the tested people. A missing value matches none."""
+    cohort, truth = tested.cohort, tested.truth
     allowed = {column_key(name): value for name, value in settings.tolerance.items()}
     names = _default_columns(cohort, covariates) if settings.match is None else settings.match
-    tolerances, exact, measures = {}, [truth.fits], []
-    known = np.full(len(rows), bool(names))
+    tolerances, exact, measures = {}, [truth.strata], []
+    known = np.full(len(truth.labels), bool(names))
     for name in names:
         tolerance = allowed.get(column_key(name), 0)
-        variable = _read(cohort, name, tolerance).take(rows)
+        variable = tested.typical(_read(cohort, name, tolerance))
         tolerances[name] = tolerance if variable.numeric else 0
         known &= variable.known
         if tolerances[name]:
@@ -48,9 +47,8 @@ def match(
         for target in truth.targets
     ]
 
-    subjects = cohort.subjects[rows]
     sides = [
-        {subject for pair in found for subject in subjects[pair[side]]}
+        set(tested.subjects[np.concatenate([np.zeros(0, int), *(pair[side] for pair in found)])])
         for found in pairs
         for side in (0, 1)
     ]
@@ -66,7 +64,9 @@ def _read(cohort: Cohort, name: str, tolerance: float) -> Variable:
 
 
 def _default_columns(cohort: Cohort, covariates: list[str]) -> list[str]:
-    """Sex and age where the table has them, and otherwise the categorical covariates."""
-    return matched_by_default(cohort.units, cohort.problems) or [
+    """Sex and age where the table has them, or else the categorical covariates; and the site."""
+    names = matched_by_default(cohort.units, cohort.problems) or [
         name for name in covariates if not cohort.variable(name, "data.covariates").numeric
     ]
+    site = cohort.roles.get("site")
+    return [*names, site] if site and site not in map(column_key, names) else names

@@ -1,11 +1,14 @@
 """The metrics that every model gets."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from medsound.evaluation.bootstrap import mean_of_defined
+from medsound.evaluation.bootstrap import mean_of_defined, summarise_all
+from medsound.evaluation.calibration import Calibration
+from medsound.evaluation.intervals import Auc, Figures, share_interval
 from medsound.protocol import ranking
 from medsound.protocol.ranking import ratio
 from medsound.protocol.targets import against_the_rest, target_classes
@@ -14,6 +17,11 @@ from medsound.protocol.targets import against_the_rest, target_classes
 class Predictions(NamedTuple):
     probabilities: np.ndarray  # (n, classes)
     decisions: np.ndarray
+
+    @classmethod
+    def of(cls, calibration: Calibration, margins: np.ndarray) -> "Predictions":
+        probabilities = calibration.probabilities(margins)
+        return cls(probabilities, calibration.decisions(probabilities))
 
     def take(self, rows: np.ndarray) -> "Predictions":
         return Predictions(self.probabilities[rows], self.decisions[rows])
@@ -34,29 +42,44 @@ class Truth:
 
     labels: np.ndarray
     classes: int
-    fits: np.ndarray  # which model scored each row: AUC compares no scores across them
+    strata: np.ndarray  # AUC compares no scores across them, and leaves out a negative one.
     counts: np.ndarray  # from `subject_counts`
+    cross_validated: bool = True  # as opposed to the scores of one frozen model
 
     @property
     def targets(self) -> list[int]:
         return target_classes(self.classes)
 
     def take(self, rows: np.ndarray) -> "Truth":
-        return Truth(self.labels[rows], self.classes, self.fits[rows], self.counts[rows])
+        taken = {name: getattr(self, name)[rows] for name in ("labels", "strata", "counts")}
+        return replace(self, **taken)
 
+    def within(self, strata: np.ndarray) -> "Truth":
+        """With each of its strata divided further, by values of any kind."""
+        values, codes = np.unique(strata, return_inverse=True)
+        return replace(self, strata=self.strata * len(values) + codes)
+
+    @cached_property
     def pairs(self) -> list[list[ranking.Pairs]]:
-        return [ranking.pairs_within(self.labels == target, self.fits) for target in self.targets]
+        return [ranking.pairs_within(self.labels == t, self.strata) for t in self.targets]
 
-    @property
-    def ranked(self) -> np.ndarray:
-        """Which rows take part in the AUC: those whose model also scored another class."""
-        fits = np.unique(np.column_stack([self.fits, self.labels]), axis=0)[:, 0]
-        return np.isin(self.fits, fits[1:][fits[1:] == fits[:-1]])
+    def auc(self, scores: np.ndarray, pairs: list[list[ranking.Pairs]] | None = None) -> Auc:
+        """`scores` is (n, margins), or (n, classes). `pairs` holds those of each target."""
+        return Auc.mean(self.auc_of_each(scores, pairs))
 
-    def auc(self, scores: np.ndarray, pairs: list[list[ranking.Pairs]] | None = None) -> np.ndarray:
-        """`scores` is (n, classes), and `pairs` holds those of each target."""
-        per_target = zip(self.targets, pairs or self.pairs(), strict=True)
-        return mean_of_defined([ranking.auc(scores[:, t], p, self.counts) for t, p in per_target])
+    def auc_of_each(
+        self, scores: np.ndarray, pairs: list[list[ranking.Pairs]] | None = None
+    ) -> list[Auc]:
+        found = []
+        for column, own in zip(scores.T[-len(self.targets) :], pairs or self.pairs, strict=True):
+            sizes = [len(np.unique(np.concatenate(side))) for side in zip(*own, strict=True)]
+            draws = ranking.auc(column, own, self.counts)
+            found.append(Auc(draws, np.array([sizes or [1, 1]]), self.cross_validated))
+        return found
+
+    def share(self, name: str, hits: np.ndarray, among: np.ndarray) -> Figures:
+        draws = ratio(self._total(hits & among), self._total(among))
+        return share_interval(draws, among.sum(), cross_validated=self.cross_validated).named(name)
 
     def decision_metrics(self, decisions: np.ndarray) -> dict[str, np.ndarray]:
         confusion = np.array(
@@ -80,8 +103,26 @@ class Truth:
             "balanced_accuracy": mean_of_defined(list(per_class["sensitivity"])),
         }
 
-    def score(self, predictions: Predictions) -> dict[str, np.ndarray]:
-        """The draws of every metric."""
+    def decision_figures(self, decisions: np.ndarray) -> Figures:
+        """Shares of people get Wilson's interval, and the rest the bootstrap's percentiles."""
+        draws, everybody = self.decision_metrics(decisions), len(self.labels)
+        positives = int(np.isin(self.labels, self.targets).sum())
+        counted = {
+            "recall": positives,
+            "sensitivity": positives,
+            "specificity": everybody * len(self.targets) - positives,
+            "precision": int(np.isin(decisions, self.targets).sum()) or 1,
+            "accuracy": everybody,
+            "balanced_accuracy": everybody,
+        }
+        figures = summarise_all(draws)
+        for name, people in counted.items():
+            found = share_interval(draws[name], people, cross_validated=self.cross_validated)
+            figures |= found.named(name)
+        return figures
+
+    def figures(self, predictions: Predictions) -> Figures:
+        """Every metric, with its interval."""
         probabilities = predictions.probabilities
         truths = against_the_rest(self.labels, self.classes)
         precisions = [
@@ -89,12 +130,12 @@ class Truth:
             for target, truth in zip(self.targets, truths.T, strict=True)
         ]
         squared_errors = np.square(probabilities[:, self.targets] - truths).mean(axis=1)
-        return {
-            "auc": self.auc(probabilities),
+        draws = {
             "average_precision": mean_of_defined(precisions),
-            **self.decision_metrics(predictions.decisions),
             "brier": ratio(squared_errors @ self.counts, self.counts.sum(axis=0)),
         }
+        auc = self.auc(probabilities).interval.named("auc")
+        return auc | self.decision_figures(predictions.decisions) | summarise_all(draws)
 
     def _total(self, rows: np.ndarray) -> np.ndarray:
         return self.counts[rows].sum(axis=0, dtype=float)

@@ -1,26 +1,41 @@
 """How well a variable can be read from latent means, on subjects that the VAE never saw."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 from scipy.linalg import solve
 from scipy.spatial.distance import cdist
 
 from medsound.corpus.variable import Variable
+from medsound.evaluation.bootstrap import subject_counts
 from medsound.evaluation.metrics import Truth
-from medsound.evaluation.scoring import OutOfFold
+from medsound.protocol.plan import Plan
 from medsound.protocol.ranking import rank_correlation
 
 MAX_TRAINING_UNITS = 1000
 INNER_FOLDS = 4
 RIDGE = 1.0
+PERMUTATIONS = 10
+
+
+class OutOfFold:
+    """The units that the first deal's folds test, fold by fold."""
+
+    def __init__(self, plan: Plan, resamples: int, seed: int) -> None:
+        self.plan, self.cohort, fits = plan, plan.cohort, plan.folds
+        self.rows = np.concatenate([fit.test for fit in fits])
+        self.units = self.cohort.units.iloc[self.rows]
+        self.fits = np.repeat(np.arange(len(fits)), [len(fit.test) for fit in fits])
+        self.counts = subject_counts(self.cohort.subjects[self.rows], resamples, seed)
 
 
 @dataclass(frozen=True)
 class Reading:
     probe: str
     draws: np.ndarray  # of the AUC, or of Spearman's rho for a measurement
+    chance: float  # what the strongest probe reaches on average when the variable is shuffled
 
 
 def strongest_probe(
@@ -32,8 +47,9 @@ def strongest_probe(
     class's mean out of both sides, and compares recordings of one class only.
     """
     cohort = tested.cohort
-    targets = _targets(variable)
     strata = cohort.labels * within_classes
+    variables = [variable, *_shuffled(variable, cohort.subjects, strata)]
+    targets = np.hstack([_targets(one, variable) for one in variables])
     guesses: dict[str, np.ndarray] = {}
     for fit, latent in zip(tested.plan.folds, latents, strict=True):
         for source, train, test in _splits(fit.train, fit.test, cohort.subjects):
@@ -46,18 +62,43 @@ def strongest_probe(
             for kind, guess in _ridge_guesses(inputs[train], wanted[train], inputs[test]).items():
                 guesses.setdefault(f"{kind}, {source}", np.zeros_like(targets))[test] = guess
 
-    readings = [
-        Reading(probe, _agreement(tested, variable, guess[tested.rows], strata[tested.rows]))
-        for probe, guess in guesses.items()
-    ]
-    defined = [reading for reading in readings if np.isfinite(reading.draws[0])]
-    return max(defined, key=lambda reading: reading.draws[0], default=None)
+    parts = np.where(variable.known, strata, -1)[tested.rows]
+    parts = np.where(parts < 0, -1, parts * len(latents) + tested.fits)
+    best = []
+    for number, one in enumerate(variables):
+        counts = tested.counts[:, :1] if number else tested.counts  # A shuffle needs no interval.
+        agreement = _agreement(one, variable, tested.rows, parts, counts)
+        draws = {
+            probe: agreement(np.hsplit(guess[tested.rows], len(variables))[number])
+            for probe, guess in guesses.items()
+        }
+        defined = [(probe, found) for probe, found in draws.items() if np.isfinite(found[0])]
+        if not defined and not number:
+            return None
+        best += sorted(defined, key=lambda reading: -reading[1][0])[:1]
+    return Reading(*best[0], float(np.mean([draws[0] for _, draws in best[1:] or best])))
 
 
-def _targets(variable: Variable) -> np.ndarray:
-    if variable.numeric:
-        return variable.values[:, None]
-    return (variable.codes()[:, None] == np.arange(len(variable.levels()))).astype(float)
+def _shuffled(variable: Variable, subjects: np.ndarray, strata: np.ndarray) -> Iterator[Variable]:
+    """Each subject with the value of another from the same stratum. Missing values stay missing."""
+    rng, rows = np.random.default_rng(0), np.flatnonzero(variable.known)
+    keys = strata[rows] * (subjects.max() + 1) + subjects[rows]
+    _, first, owners = np.unique(keys, return_index=True, return_inverse=True)
+    for _ in range(PERMUTATIONS):
+        donors = first[np.lexsort((rng.random(len(first)), strata[rows][first]))]
+        values = variable.values.copy()
+        values[rows] = variable.values[rows][donors][owners]
+        yield Variable(values)
+
+
+def _codes(one: Variable, original: Variable) -> np.ndarray:
+    return pd.Index(original.levels(), dtype=str).get_indexer(one.values)
+
+
+def _targets(one: Variable, original: Variable) -> np.ndarray:
+    if one.numeric:
+        return one.values[:, None]
+    return (_codes(one, original)[:, None] == np.arange(len(original.levels()))).astype(float)
 
 
 def _splits(
@@ -92,10 +133,10 @@ def _ridge_guesses(
 
 
 def _agreement(
-    tested: OutOfFold, variable: Variable, guesses: np.ndarray, classes: np.ndarray
-) -> np.ndarray:
-    own, counts = variable.take(tested.rows), tested.truth.counts
-    strata = np.where(own.known, tested.truth.fits * tested.truth.classes + classes, -1)
-    if variable.numeric:
-        return rank_correlation(guesses[:, 0], own.values, strata, counts)
-    return Truth(variable.codes()[tested.rows], guesses.shape[1], strata, counts).auc(guesses)
+    one: Variable, original: Variable, rows: np.ndarray, strata: np.ndarray, counts: np.ndarray
+) -> Callable[[np.ndarray], np.ndarray]:
+    """From guesses at the variable's values in these rows, to the draws of how good they are."""
+    if one.numeric:
+        return lambda guesses: rank_correlation(guesses[:, 0], one.values[rows], strata, counts)
+    truth = Truth(_codes(one, original)[rows], len(original.levels()), strata, counts)
+    return lambda guesses: truth.auc(guesses).draws

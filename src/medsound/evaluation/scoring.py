@@ -1,177 +1,167 @@
-"""A study's evaluation: from every model's margins to out-of-fold predictions and metrics."""
+"""From the margins of every fit to one held-out score for each person."""
 
+from dataclasses import replace
 from functools import cached_property
-from itertools import combinations
-from typing import Any
 
 import numpy as np
 
-from medsound.config.schema import Evaluate
-from medsound.corpus.covariates import read_covariates
-from medsound.evaluation.bootstrap import subject_counts, summarise, summarise_all
-from medsound.evaluation.calibration import calibrate
-from medsound.evaluation.matching import Matching, match
+from medsound.corpus.variable import Variable
+from medsound.evaluation.bootstrap import subject_counts
+from medsound.evaluation.calibration import Calibration, calibrate
+from medsound.evaluation.fusion import Weighing, weigh
 from medsound.evaluation.metrics import Predictions, Truth
-from medsound.evaluation.subgroups import by_subgroup, groups_of
+from medsound.evaluation.people import People
 from medsound.protocol.plan import Fit, Margins, Plan
-from medsound.protocol.targets import subject_weights
 
 
-class Calibrated:
-    """A model's margins, or those of several to fuse, with their calibration in each fit."""
+class HeldOut:
+    """The people whom some fits test. `by_site` counts a person once at each of their sites.
 
-    def __init__(self, plan: Plan, members: list[Margins]) -> None:
-        self.members, cohort = members, plan.cohort
-        self.calibrations = {
-            fit.name: calibrate(
-                self._margins(fit, fit.tuning),
-                cohort.labels[fit.tuning],
-                len(cohort.classes),
-                subject_weights(cohort.subjects[fit.tuning]),
-            )
-            for fit in plan.fits
-        }
+    Groups of `split.separate_by` have models of their own, so no AUC compares across them.
+    """
 
-    def predict(self, fit: Fit, units: np.ndarray) -> Predictions:
-        calibration = self.calibrations[fit.name]
-        probabilities = calibration.probabilities(self._margins(fit, units))
-        return Predictions(probabilities, calibration.decisions(probabilities))
-
-    def _margins(self, fit: Fit, units: np.ndarray) -> np.ndarray:
-        return np.stack([member[fit.name][units] for member in self.members], axis=2)
-
-
-class OutOfFold:
-    """The tested units of a cohort, and how predictions for them are made and scored."""
-
-    def __init__(self, plan: Plan, resamples: int, seed: int) -> None:
-        self.plan, self.cohort = plan, plan.cohort
-        cohort, fits = plan.cohort, plan.folds
-        self.rows = np.concatenate([fit.test for fit in fits])
-        self.units = cohort.units.iloc[self.rows]
-        self.subjects = cohort.subjects[self.rows]
+    def __init__(
+        self, plan: Plan, fits: list[Fit], resamples: int, seed: int, *, by_site: bool = False
+    ) -> None:
+        self.cohort = cohort = plan.cohort
+        self.fits, self.rows = fits, np.unique(np.concatenate([fit.test for fit in fits]))
+        self.fit_numbers = np.zeros(len(cohort.units), int)
+        for number, fit in reversed(list(enumerate(fits))):
+            self.fit_numbers[fit.test] = number
+        self.fit_numbers = self.fit_numbers[self.rows]
+        self.row_groups = np.array([fit.group for fit in fits])[self.fit_numbers]
+        self.people = people_of(plan, self.rows, self.row_groups, by_site=by_site)
+        self.first = self.rows[self.people.first]
+        self.groups = self.row_groups[self.people.first]
+        self.subjects = cohort.subjects[self.first]
         self.truth = Truth(
-            cohort.labels[self.rows],
+            cohort.labels[self.first],
             len(cohort.classes),
-            np.repeat(np.arange(len(fits)), [len(fit.test) for fit in fits]),
+            np.unique(self.groups, return_inverse=True)[1],
             subject_counts(self.subjects, resamples, seed),
         )
 
-    def count(self, rows: np.ndarray) -> dict[str, int]:
-        """How many recordings the rows hold, and how many subjects if those are known."""
-        units = self.units.iloc[rows]
-        people = {"subjects": units["subject"].nunique()} if self.cohort.has_subjects else {}
-        return {"recordings": units["recording"].nunique(), **people}
+    @cached_property
+    def within_folds(self) -> Truth:
+        """For a fair comparison with a control. Its scores are often tied within a fold, and the
+        small differences between folds' models break those ties against it."""
+        return self.truth.within(self.fit_numbers[self.people.first])
 
-    def predict(self, model: Calibrated) -> Predictions:
-        parts = [model.predict(fit, fit.test) for fit in self.plan.folds]
-        return Predictions(*(np.concatenate(columns) for columns in zip(*parts, strict=True)))
+    def typical(self, variable: Variable) -> Variable:
+        return self.people.typical(variable.take(self.rows))
 
-    def auc(self, members: list[Margins]) -> np.ndarray:
-        return self.truth.auc(self.predict(Calibrated(self.plan, members)).probabilities)
+    def count(self, people: np.ndarray | slice = slice(None)) -> dict[str, int]:
+        """How many recordings these people gave and, if that is known, how many they are."""
+        rows = self.rows[np.isin(self.people.owners, np.arange(len(self.people))[people])]
+        counts = {"recordings": len(np.unique(self.cohort.recordings[rows]))}
+        if self.cohort.has_subjects:
+            counts["subjects"] = len(np.unique(self.subjects[people]))
+        return counts
 
 
-class Evaluation:
-    """`control` is the name, among `models`, of the one that hears no audio."""
+def people_of(plan: Plan, rows: np.ndarray, *keys: np.ndarray, by_site: bool = False) -> People:
+    """Under `split.by: segment`, as in the paper, each segment counts by itself."""
+    cohort = plan.cohort
+    who = rows if cohort.leaky else cohort.subjects[rows]
+    sites = [cohort.sites[rows]] if by_site else []
+    return People.of([who, cohort.labels[rows], *keys, *sites], cohort.sounds[rows])
+
+
+class Scored:
+    """A model, or the members of an ensemble, with a calibration for each group."""
 
     def __init__(
-        self,
-        tested: OutOfFold,
-        models: dict[str, Calibrated],
-        control: str,
-        covariates: list[str],
-        settings: Evaluate,
+        self, plan: Plan, members: list[Margins], tested: HeldOut, sensitivity: float | None = None
     ) -> None:
-        self.tested, self.models, self.control = tested, models, control
-        self.covariates, self.settings = covariates, settings
-        self.predictions = {name: tested.predict(model) for name, model in models.items()}
-        self.draws = {name: tested.truth.score(found) for name, found in self.predictions.items()}
+        self.plan, self.members, self.tested, self.sensitivity = plan, members, tested, sensitivity
+        self.sounds = Variable(plan.cohort.sounds).codes()
+        fits = plan.only("fold", "repeat", "site").fits
+        self.weighings = [
+            {fit.name: self._weigh(fit, member) for fit in fits if fit.name in member}
+            for member in members
+        ]
+
+    def margins(self, tested: HeldOut, *, as_recordings: bool = False) -> np.ndarray:
+        """Of each person or recording: the mean over their test fits, summed over members."""
+        sounds = np.full_like(self.sounds, -1) if as_recordings else self.sounds
+        found = self._fused([(fit, fit.test) for fit in tested.fits], sounds)[tested.rows]
+        return found if as_recordings else tested.people.mean(found)
 
     @cached_property
-    def matching(self) -> Matching:
-        tested = self.tested
-        return match(tested.cohort, tested.rows, tested.truth, self.covariates, self.settings)
+    def out_of_fold(self) -> np.ndarray:
+        return self.margins(self.tested)
 
-    def classification(self) -> dict[str, Any]:
-        return {name: self._figures(name) for name in self.models}
+    @cached_property
+    def predictions(self) -> Predictions:
+        return self.predict(self.out_of_fold, self.tested.groups)
 
-    def by_group(self) -> dict[str, dict[str, Any]]:
-        """Each model's figures within each group of `split.separate_by`, for that group's card."""
-        groups = np.array([fit.group for fit in self.tested.plan.folds])
-        figures: dict[str, dict[str, Any]] = {}
-        for group in map(str, np.unique(groups[groups != ""])):
-            rows = np.flatnonzero(groups[self.tested.truth.fits] == group)
-            truth = self.tested.truth.take(rows)
-            figures[group] = {
-                name: self._counts(rows) | summarise_all(truth.score(found.take(rows)))
-                for name, found in self.predictions.items()
+    def predict(self, margins: np.ndarray, groups: np.ndarray) -> Predictions:
+        probabilities = np.zeros((len(margins), len(self.plan.cohort.classes)))
+        decisions = np.zeros(len(margins), int)
+        for group, calibration in self.calibrations.items():
+            own = groups == group
+            probabilities[own], decisions[own] = Predictions.of(calibration, margins[own, :, None])
+        return Predictions(probabilities, decisions)
+
+    @cached_property
+    def calibrations(self) -> dict[str, Calibration]:
+        """From everybody's out-of-fold margins. A hold-out's test part is left out of it."""
+        found, tested, classes = {}, self.tested, len(self.plan.cohort.classes)
+        for final in self.plan.finals:
+            own = tested.groups == final.group
+            margins, labels = self.out_of_fold[own], tested.truth.labels[own]
+            if len(untested := np.setdiff1d(final.known, tested.rows)):
+                folds = [fit for fit in self.plan.only("fold").fits if fit.group == final.group]
+                held = self._fused([(fit, np.setdiff1d(fit.known, fit.test)) for fit in folds])
+                rows = untested[np.isfinite(held[untested, 0])]
+                if len(np.unique(self.plan.cohort.labels[rows])) == classes:
+                    people = people_of(self.plan, rows)
+                    margins = people.mean(held[rows])
+                    labels = self.plan.cohort.labels[rows][people.first]
+            found[final.group] = calibrate(margins, labels, classes, self.sensitivity)
+        return found
+
+    def exported(self, final: Fit) -> Calibration:
+        """For a final fit's members, which are weighed as they were in the folds on average."""
+        folds = self.plan.only("fold", "repeat").fits
+        names = [fit.name for fit in folds if fit.group == final.group]
+        means = [np.mean([own[n] for n in names if n in own], axis=0) for own in self.weighings]
+        offsets, factors = np.stack(means, axis=-1)
+        sounds = {
+            name: {
+                "offsets": offsets[row].tolist(),
+                "factors": (factors / factors[-1])[row].tolist(),
             }
-        return figures
-
-    def comparisons(self) -> dict[str, Any]:
-        """The paired difference in AUC of every two models, the primary one first."""
-        names = sorted(self.models, key=lambda name: name != self.settings.primary)
-        return {
-            f"{a} - {b}": summarise("auc_difference", self.draws[a]["auc"] - self.draws[b]["auc"])
-            for a, b in combinations(names, 2)
+            for row, name in enumerate(Variable(self.plan.cohort.sounds).levels())
         }
+        calibration = self.calibrations[final.group]
+        return replace(
+            calibration, slopes=(calibration.slopes * factors[-1]).tolist(), sounds=sounds
+        )
 
-    def subgroups(self) -> dict[str, Any]:
-        tested = self.tested
-        groups = {
-            name: groups_of(variable.take(tested.rows), tested.subjects)
-            for name, variable in read_covariates(tested.cohort, self.covariates).items()
-        }
-        return {
-            model: {
-                name: by_subgroup(rows, tested.count, tested.truth, predictions)
-                for name, rows in groups.items()
-                if rows
-            }
-            for model, predictions in self.predictions.items()
-        }
+    def _weigh(self, fit: Fit, member: Margins) -> Weighing:
+        margins = member[fit.name]
+        units = fit.known[np.isfinite(margins[fit.known, 0])]
+        return weigh(self.plan.cohort, units, margins, self.sounds, fused=len(self.members) > 1)
 
-    def audit(self, alone: dict[str, Margins], together: Margins | None) -> dict[str, Any]:
-        """What each covariate gives `alone`, and the table's covariates `together`."""
-        audio = [name for name in self.models if name != self.control]
-        best = max(audio, key=lambda name: self.draws[name]["auc"][0])
+    def _fused(
+        self, parts: list[tuple[Fit, np.ndarray]], sounds: np.ndarray | None = None
+    ) -> np.ndarray:
+        """The margins that these fits give these units, with NaN for every other unit."""
+        sounds, total = self.sounds if sounds is None else sounds, np.zeros(())
+        for member, weighings in zip(self.members, self.weighings, strict=True):
+            sums, counts = np.zeros((2, *next(iter(member.values())).shape))
+            for fit, units in parts:
+                if fit.name in member:
+                    weighed = weighings[fit.name].apply(member[fit.name][units], sounds[units])
+                    sums[units] += np.nan_to_num(weighed)
+                    counts[units] += np.isfinite(weighed)
+            total = total + sums / np.where(counts, counts, np.nan)
+        return total
 
-        def against_best(margins: Margins) -> dict[str, float]:
-            auc = self.tested.auc([margins])
-            return summarise_all({"auc": auc, "behind_best": self.draws[best]["auc"] - auc})
 
-        return {
-            "best_audio_model": best,
-            "matched_on": self.matching.tolerances,
-            **self._matched_count(),
-            "alone": {name: against_best(margins) for name, margins in alone.items()},
-            "table_covariates": against_best(together) if together else {},
-            "all_covariates": against_best(self.models[self.control].members[0]),
-        }
-
-    def _figures(self, name: str) -> dict[str, Any]:
-        roles = {self.settings.primary: "primary", self.control: "no audio"}
-        draws = dict(self.draws[name])
-        if self.matching.enough:
-            probabilities = self.predictions[name].probabilities
-            draws["matched_auc"] = self.tested.truth.auc(probabilities, self.matching.pairs)
-        if name != self.control:
-            fused = self.tested.auc(self.models[name].members + self.models[self.control].members)
-            draws["auc_with_covariates"] = fused
-            draws["auc_added"] = fused - self.draws[self.control]["auc"]
-        return {
-            "role": roles.get(name, "exploratory"),
-            **self.tested.cohort.marks,
-            **self._counts(np.arange(len(self.tested.rows))),
-            **self._matched_count(),
-            **summarise_all(draws),
-        }
-
-    def _counts(self, rows: np.ndarray) -> dict[str, int]:
-        """Those behind the AUC. The other metrics also count folds that hold one class."""
-        ranked = rows[self.tested.truth.ranked[rows]]
-        scored = self.tested.count(rows)["recordings"]
-        return self.tested.count(ranked) | {"recordings_scored": scored}
-
-    def _matched_count(self) -> dict[str, int]:
-        return {f"matched_{self.tested.cohort.people}": self.matching.subjects}
+def by_recording(tested: HeldOut, model: Scored) -> tuple[Truth, Predictions]:
+    """Each tested recording scored by itself, as `predict` scores a file."""
+    of_people = tested.truth.take(tested.people.owners)
+    margins = model.margins(tested, as_recordings=True)
+    return of_people, model.predict(margins, tested.row_groups)

@@ -8,7 +8,8 @@ import pandas as pd
 
 from medsound.corpus.privacy import MIN_SUBJECTS, blurred_quantiles
 from medsound.corpus.variable import Variable
-from medsound.evaluation.bootstrap import summarise, summarise_all
+from medsound.evaluation.bootstrap import DIGITS, summarise
+from medsound.evaluation.intervals import Auc
 from medsound.evaluation.metrics import Predictions, Truth
 
 METRICS = ("auc", "sensitivity", "specificity", "accuracy", "precision", "recall", "f1")
@@ -40,12 +41,13 @@ def by_subgroup(
     predictions: Predictions,
 ) -> dict[str, Any]:
     """Each group's `count` and figures, and the gaps from the worst group to the best."""
-    draws, figures = {}, {}
+    aucs, draws, figures = {}, {}, {}
     for name, rows in groups.items():
         part, own = truth.take(rows), predictions.take(rows)
-        found = {"auc": part.auc(own.probabilities), **part.decision_metrics(own.decisions)}
-        draws[name] = {metric: found[metric] for metric in METRICS}
-        figures[name] = count(rows) | summarise_all(draws[name])
+        aucs[name] = part.auc(own.probabilities)
+        draws[name] = part.decision_metrics(own.decisions) | {"auc": aucs[name].draws}
+        found = aucs[name].interval.named("auc") | part.decision_figures(own.decisions)
+        figures[name] = count(rows) | {key: found[key] for key in found if key.startswith(METRICS)}
 
     gaps: dict[str, Any] = {}
     for metric in COMPARED:
@@ -53,5 +55,19 @@ def by_subgroup(
         if len(defined) > 1:
             worst, *_, best = sorted(defined, key=lambda name: figures[name][metric])
             gap = summarise("gap", draws[best][metric] - draws[worst][metric])
+            if metric == "auc":
+                gap = aucs[best].minus(aucs[worst]).named("gap")
+                gap["p"] = round(_chance_of_such_gaps([aucs[name] for name in defined]), DIGITS)
             gaps |= {metric: {"best": best, "worst": worst, **gap}} if gap else {}
     return {"groups": figures, "gaps": gaps}
+
+
+def _chance_of_such_gaps(aucs: list[Auc]) -> float:
+    """Cochran's test that the groups share one AUC, which no choice of best and worst can sway."""
+    from scipy.special import chdtrc
+
+    values = np.array([auc.value for auc in aucs])
+    weights = np.array([1 / auc.variance(np.array([0.5]))[0] for auc in aucs])
+    common = np.average(values, weights=weights, keepdims=True).clip(0.02, 0.98)
+    variances = np.array([auc.variance(common)[0] for auc in aucs])
+    return float(chdtrc(len(aucs) - 1, ((values - common) ** 2 / variances).sum()))

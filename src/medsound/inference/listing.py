@@ -8,14 +8,23 @@ from pathlib import Path
 from medsound.errors import UserError
 
 Paths = str | PathLike[str] | Iterable[str | PathLike[str]]
-NOT_AUDIO = {".csv", ".tsv", ".xlsx", ".xls", ".ods", ".json", ".txt", ".md", ".pdf", ".db", ".ini"}
+TABLES = {".csv", ".tsv", ".xlsx", ".xls", ".ods"}
+NOT_AUDIO = {*TABLES, ".json", ".txt", ".md", ".pdf", ".db", ".ini"}
+
+
+def lone_table(paths: list[str]) -> Path | None:
+    """The table, if that is all that was given."""
+    return Path(paths[0]) if len(paths) == 1 and Path(paths[0]).suffix.lower() in TABLES else None
+
+
+def as_list(paths: Paths) -> list[str]:
+    return [fspath(path) for path in ([paths] if isinstance(paths, str | PathLike) else paths)]
 
 
 def expand(paths: Paths) -> list[str]:
     """Files as given; folders give their files, less hidden ones, tables and notes."""
     files = []
-    for path in [paths] if isinstance(paths, str | PathLike) else paths:
-        given = fspath(path)
+    for given in as_list(paths):
         found = list(_files_in(given, set())) if os.path.isdir(given) else [given]
         if not found:
             raise UserError(f"The folder {given} holds no recordings.")

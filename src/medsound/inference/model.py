@@ -9,8 +9,9 @@ import pandas as pd
 
 from medsound.errors import UserError
 from medsound.inference import validation
-from medsound.inference.listing import Paths
+from medsound.inference.listing import Paths, as_list, lone_table
 from medsound.inference.scoring import Scorer
+from medsound.inference.tables import predict_people
 
 
 class Model(Scorer):
@@ -34,21 +35,34 @@ class Model(Scorer):
         ['healthy', 'COVID-19']
     """
 
-    def predict(self, paths: Paths) -> pd.DataFrame:
-        """Score recordings.
+    def predict(
+        self,
+        paths: Paths,
+        *,
+        path: str = "path",
+        subject: str | None = None,
+        encoding: str | None = None,
+    ) -> pd.DataFrame:
+        """Score recordings, or the people in a table.
 
         Args:
-            paths: An audio file or a folder of them, or a list of either.
+            paths: An audio file or a folder of them, or a list of either; or one table.
+            path: The table's column of file paths.
+            subject: The table's column of subject ids, where it has no usual name.
+            encoding: The table's encoding, such as "cp1251".
 
         Returns:
             A row for each file: `path`, `score` (the probability of the positive class),
             `prediction` and `problem`. A file with a problem has no score. Above two classes,
-            each also has a column `score_<class>`.
+            each also has a column `score_<class>`. A table gives a row for each `subject`, with
+            the number of `recordings` that were scored and those that were `left_out`.
 
         Example:
             >>> model.predict(["new/audio/0.wav", "absent.wav"])["problem"].tolist()
             ['', 'file not found']
         """
+        if table := lone_table(paths := as_list(paths)):
+            return predict_people(self, table, path, subject, encoding)
         return pd.DataFrame(self.predictions(paths))
 
     def embed(self, paths: Paths) -> pd.DataFrame:
@@ -107,8 +121,8 @@ class Model(Scorer):
             encoding: The table's encoding, such as "cp1251".
 
         Returns:
-            `metrics` (a dict of figures with their intervals), the DataFrames `predictions`,
-            `exclusions` and `per_recording`, and the list `trained_on`.
+            `metrics` (a dict of figures with their intervals), the DataFrames `subjects`,
+            `predictions`, `exclusions` and `per_recording`, and the list `trained_on`.
 
         Example:
             >>> result = model.validate("new/recordings.csv")

@@ -16,6 +16,7 @@ from medsound.config.schema import Pad, Segment
 from medsound.errors import UserError
 from medsound.evaluation.calibration import Calibration
 from medsound.evaluation.metrics import Predictions
+from medsound.evaluation.verdict import HOLDS
 from medsound.features.extractor import Extractor, load_extractor
 from medsound.files import read_json
 from medsound.graphs.running import Session
@@ -71,7 +72,10 @@ class Scorer:
     def notes(self) -> list[str]:
         """What anyone who uses this model's scores should be told."""
         card = self.card
+        verdict, causes = card.get("verdict", HOLDS), ", ".join(card.get("explained_by", []))
         notes = {
+            f"The verdict on this model is '{verdict}'{causes and f' (by: {causes})'}: its scores "
+            "are not shown to come from the condition. See its study's report.": verdict != HOLDS,
             "This model was trained on synthetic data.": card["synthetic"],
             "This model's study was split by segment, which leaks: its calibration is unsound.": (
                 card["leaky"]
@@ -83,20 +87,19 @@ class Scorer:
 
     def score(
         self, files: list[str], stretches: Stretches = (), describers: Describers | None = None
-    ) -> tuple[list[Recording], Predictions]:
-        """Every file's recording, and the predictions for those without a problem."""
+    ) -> tuple[list[Recording], np.ndarray]:
+        """Every file's recording, and the (margins, members) of each without a problem."""
 
         def margins(batch: Batch) -> np.ndarray:
             return np.stack([m.run(batch.inputs[m.reads], "margins") for m in self.members], axis=2)
 
         recordings, means = self._means(files, stretches, margins, describers)
-        shape = (-1, *np.shape(self.calibration.slopes))
-        probabilities = self.calibration.probabilities(np.reshape(means, shape))
-        return recordings, Predictions(probabilities, self.calibration.decisions(probabilities))
+        return recordings, np.reshape(means, (-1, *np.shape(self.calibration.slopes)))
 
     def predictions(self, paths: Paths) -> Table:
-        recordings, predictions = self.score(files := expand(paths))
-        return _table(files, recordings, predictions.columns(self.classes))
+        recordings, margins = self.score(files := expand(paths))
+        columns = Predictions.of(self.calibration, margins).columns(self.classes)
+        return _table(files, recordings, columns)
 
     def embeddings(self, paths: Paths) -> Table:
         if not self.card["blocks"]:
@@ -132,9 +135,14 @@ def _channel(text: str) -> int | Literal["mix"]:
     return "mix" if text == "mix" else int(text)
 
 
+def problem_of(recording: Recording) -> str:
+    problem = ": ".join(filter(None, (recording.problem, recording.detail)))
+    return problem.replace("segment.channel", "--channel")
+
+
 def _table(files: list[str], recordings: list[Recording], results: dict[str, np.ndarray]) -> Table:
     """A row for each file. `results` has one for each recording without a problem."""
-    problems = [": ".join(filter(None, (found.problem, found.detail))) for found in recordings]
+    problems = list(map(problem_of, recordings))
 
     def spread(values: list[Any]) -> list[Any]:
         remaining = iter(values)
@@ -143,5 +151,5 @@ def _table(files: list[str], recordings: list[Recording], results: dict[str, np.
     return {
         "path": files,
         **{name: spread(values.tolist()) for name, values in results.items()},
-        "problem": [problem.replace("segment.channel", "--channel") for problem in problems],
+        "problem": problems,
     }

@@ -9,43 +9,36 @@ import pandas as pd
 
 from medsound.audio.descriptions import NO_DESCRIPTION, unpack
 from medsound.audio.fingerprint import FINGERPRINT, fingerprint
-from medsound.config.schema import Columns, Data, Filter
-from medsound.corpus import coughvid, words
-from medsound.corpus import table as own_table
+from medsound.config.schema import Columns, Data
+from medsound.corpus import words
 from medsound.corpus.columns import column
 from medsound.corpus.copies import joined_subjects, usable_recordings
 from medsound.corpus.kinds import type_column
 from medsound.corpus.labels import find_class, means_well
-from medsound.corpus.layout import TABLE_NAME, audio_paths, table_path
+from medsound.corpus.layout import TABLE_NAME, audio_paths
 from medsound.corpus.recordings import Selection
 from medsound.corpus.stretches import spans
 from medsound.corpus.values import category_key, column_key, some
 from medsound.errors import UserError
-from medsound.evaluation.bootstrap import subject_counts, summarise_all
-from medsound.evaluation.metrics import Truth
+from medsound.evaluation.bootstrap import subject_counts
+from medsound.evaluation.clinical import calibration_line, decision_worth
+from medsound.evaluation.metrics import Predictions, Truth
 from medsound.files import file_digest
 from medsound.inference.scoring import Scorer
+from medsound.inference.tables import by_person, select_rows
 from medsound.protocol.near_copies import find_near_copies
 
 TRAINED_ON = "the model was trained on it"
 SUBJECT_TRAINED_ON = "the model was trained on its subject"
 RESAMPLES = 1000
-COUGHVID_FILTER = Filter(min_cough_detected=0.8, expert_quality=None)
-OPTIONS = {
-    "data.columns.label": "--label",
-    "data.columns.path": "--path",
-    "data.columns.subject": "--subject",
-    "data.classes": "--class",
-    "data.encoding": "--encoding",
-    "set data.columns.start to none": "rename these columns",
-}
 
 
 @dataclass(frozen=True)
 class Validation:
-    """Each of the three tables is in the order of the user's rows."""
+    """The tables of recordings are in the order of the user's rows."""
 
     metrics: dict[str, float]  # empty unless two classes are left to score
+    subjects: pd.DataFrame  # subject, label, score, prediction
     predictions: pd.DataFrame  # recording, subject, label, score, prediction
     exclusions: pd.DataFrame  # recording, reason, detail
     per_recording: pd.DataFrame  # the predictions and the exclusions together
@@ -81,14 +74,14 @@ def described(
 def validate(model: Scorer, data: Data) -> Validation:
     """Score the rows of a table, or of COUGHVID's folder, that the model has never met."""
     location = Path(str(data.path))
-    selection, source = _select(location, data), data.source
+    selection, source = select_rows(location, data), data.source
     _keep_group(selection, model.card.get("separate_by"), model.card["group"])
     row_numbers = selection.recordings.index
     rows = selection.recordings.reset_index(drop=True)
     class_numbers = _class_numbers(sorted(rows["label"].unique()), model.classes, data.positive)
 
     files = audio_paths(location, source, rows["file"])
-    recordings, predictions = model.score(files, spans(rows), {FINGERPRINT: fingerprint})
+    recordings, margins = model.score(files, spans(rows), {FINGERPRINT: fingerprint})
     fields = ["problem", "detail", "audio_digest", "file_digest"]
     quality = pd.DataFrame(
         [[getattr(r, name) for name in fields] for r in recordings], columns=fields
@@ -112,21 +105,30 @@ def validate(model: Scorer, data: Data) -> Validation:
     dropped = pd.concat([unusable.drop(familiar.index, errors="ignore"), familiar])
 
     new = usable[~tainted[usable.index]]
-    scored = predictions.take(rows.index[quality["problem"] == ""].get_indexer(new.index))
-    labels = new["label"].map(class_numbers).to_numpy(dtype=int)
+    margins = margins[rows.index[quality["problem"] == ""].get_indexer(new.index)]
+    scored = Predictions.of(model.calibration, margins)
+    people, answers = by_person(model, new, margins)
+    subjects = new.iloc[people.first][["subject", "label"]]
+    labels = subjects["label"].map(class_numbers).to_numpy(dtype=int)
     metrics: dict[str, float] = {}
     if len(set(labels)) > 1:
-        counts = subject_counts(new["subject"].to_numpy(), RESAMPLES, seed=0)
-        truth = Truth(labels, len(model.classes), np.zeros(len(new), int), counts)
+        counts = subject_counts(subjects["subject"].to_numpy(), RESAMPLES, seed=0)
+        truth = Truth(labels, len(model.classes), 0 * labels, counts, cross_validated=False)
         metrics = {"recordings": len(new)}
         if selection.has_subjects:
             metrics["subjects"] = new["subject"].nunique()
-        metrics |= summarise_all(truth.score(scored))
+        metrics |= truth.figures(answers)
+        metrics |= (
+            truth.take(people.owners).auc(scored.probabilities).interval.named("recording_auc")
+        )
+        metrics |= decision_worth(truth, answers.decisions, None)
+        metrics |= calibration_line(truth, answers.probabilities)
+    subjects = subjects.assign(**answers.columns(model.classes))
     table = new[["recording", "subject", "label"]].assign(**scored.columns(model.classes))
     table = table.set_axis(row_numbers[table.index]).sort_index()
     dropped = dropped.set_axis(row_numbers[dropped.index])
     exclusions = pd.concat([selection.excluded(), dropped]).sort_index()
-    parts = (table, exclusions, pd.concat([table, exclusions]).sort_index())
+    parts = (subjects, table, exclusions, pd.concat([table, exclusions]).sort_index())
     return Validation(metrics, *(part.reset_index(drop=True) for part in parts))
 
 
@@ -140,19 +142,6 @@ def _keep_group(selection: Selection, name: str | None, group: str) -> None:
         selection.keep("in_group", spelled == spelled[-1], "not in the model's group")
         if selection.recordings.empty:
             raise UserError(f"The model is for {name} = {group}, and no row has that value.")
-
-
-def _select(location: Path, data: Data) -> Selection:
-    """Read the table as a study does, but speak of the command's options and not of params."""
-    try:
-        if data.source == "table":
-            return own_table.select(table_path(location, data.source), data)
-        return coughvid.select(location, data, COUGHVID_FILTER)
-    except UserError as error:
-        message = str(error)
-        for param, option in OPTIONS.items():
-            message = message.replace(param, option)
-        raise UserError(message) from None
 
 
 def _class_numbers(labels: list[str], classes: list[str], positive: str | None) -> dict[str, int]:

@@ -12,7 +12,7 @@ from medsound.corpus.columns import column
 from medsound.corpus.copies import usable_recordings
 from medsound.errors import UserError
 from medsound.files import write_json
-from medsound.protocol.folds import assign_folds, assign_roles
+from medsound.protocol.folds import assign_folds, assign_roles, further_fits
 from medsound.tables import write_csv
 
 
@@ -47,8 +47,11 @@ def enrol(
         clusters = units["subject"]
     dealt = units.filter(["label", "fold"]).reset_index(drop=True)
     dealt = dealt.assign(cluster=clusters.to_numpy(), group=groups[units.index].to_numpy())
+    if site := study["roles"].get("site"):
+        dealt["site"] = column(units, site, "data.columns.site").to_numpy()
     dealt["fold"] = assign_folds(dealt, settings, seed)
     fits = assign_roles(dealt, settings, seed)
+    fits += further_fits(dealt, settings, seed, dealt="fold" not in units)
     units = units.assign(fold=dealt["fold"].to_numpy())
 
     write_json(folder / "study.json", study)
@@ -67,7 +70,7 @@ def _no_recordings_message(name: str, exclusions: pd.DataFrame) -> str:
     reasons = count_reasons(exclusions)
     counts = "; ".join(f"{reason}: {count}" for reason, count in reasons.items())
     hints = {
-        "file not found": " Paths are relative to the table's folder, and include any subfolder.",
+        "file not found": " Paths start from the table's folder; data.audio searches another.",
         "channels differ": " Set segment.channel to the number of the one to use, or to mix.",
         "no cough found": " If these are not coughs, set segment.require_cough to false.",
     }

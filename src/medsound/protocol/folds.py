@@ -1,18 +1,26 @@
 """Folds by subject, and what each fit trains on, tunes on and is tested on."""
 
+import contextlib
+
 import numpy as np
 import pandas as pd
 
 from medsound.config.schema import Split
 from medsound.corpus.values import category_key
 from medsound.errors import UserError
+from medsound.protocol.dealing import Deck
 
 NEVER_TESTED = "train"  # the fold of the training part of a hold-out
 FINAL = "final"
+SUBJECTS_IN_ALL_REPEATS, MOST_REPEATS = 600, 10
+MOST_SITE_FITS = 6
 
 
 def assign_folds(units: pd.DataFrame, settings: Split, seed: int) -> pd.Series:
-    """The fold of each unit. Units have a `label`, a `group`, and a `cluster` to keep whole."""
+    """The fold of each unit.
+
+    Units have a `label`, a `group`, a `cluster` to keep whole, and perhaps a `site`.
+    """
     if "fold" in units:
         return _given_folds(units, settings)
     fewest = 3 if settings.holdout else max(settings.folds, 3)
@@ -25,39 +33,108 @@ def assign_folds(units: pd.DataFrame, settings: Split, seed: int) -> pd.Series:
         )
     rng = np.random.default_rng(seed)
     if settings.holdout:
-        tested = _set_aside(units, settings.holdout, rng)
-        return tested.map({True: "0", False: NEVER_TESTED})
-    clusters = _shuffled_strata(units, rng).index
-    folds = pd.Series(np.arange(len(clusters)) % settings.folds, clusters)
-    return units["cluster"].map(folds).astype(str)
+        tested = _deck(units, "group").set_aside(settings.holdout, rng)
+        return pd.Series(np.where(tested, "0", NEVER_TESTED), units.index)
+    folds = _deck(units, "group", "site").deal(settings.folds, rng)
+    return pd.Series(folds, units.index).astype(str)
 
 
 def assign_roles(units: pd.DataFrame, settings: Split, seed: int) -> list[dict]:
     """One fit for each fold and a final one, for each group; their units go by position."""
     folds = sorted(set(units["fold"]) - {NEVER_TESTED}, key=lambda fold: (len(fold), fold))
-    fits = []
-    for number, fold in enumerate([*folds, None]):
-        for group_number, (group, members) in enumerate(units.groupby("group")):
-            tested = members["fold"] == fold
-            available = members[~tested]
-            rng = np.random.default_rng([seed, number, group_number])
-            tuning = _set_aside(available, settings.tuning_share, rng)
-            for part in (available[tuning], available[~tuning]):
-                _require_all_classes(part, set(units["label"]), str(group))
-            name = FINAL if fold is None else f"fold{number}"
+    tests = {f"fold{n}": (units["fold"] == fold).to_numpy() for n, fold in enumerate(folds)}
+    if not any(units["label"][tested].nunique() > 1 for tested in tests.values()):
+        raise UserError("No fold holds two classes, so there is no AUC. Change the fold column.")
+    planner = _Planner(units, settings.tuning_share, seed)
+    fits = [fit for name in tests for fit in planner.fits(name, "fold", tests[name])]
+    return fits + planner.fits(FINAL, "final", np.zeros(len(units), bool))
+
+
+def further_fits(units: pd.DataFrame, settings: Split, seed: int, *, dealt: bool) -> list[dict]:
+    """Fits that leave sites out and, if the folds were `dealt` at random, those of later deals.
+
+    One that would lack a class to learn from is left out, since the study can do without it.
+    """
+    tests: list[tuple[str, str, np.ndarray]] = []
+    if "site" in units and units["site"].nunique() > 1:
+        parts = _site_parts(units)
+        tests += [(f"site{n}", "site", parts == n) for n in range(parts.max() + 1)]
+    if dealt and not settings.holdout and settings.by == "subject":
+        deck = _deck(units, "group", "site")
+        usual = min(round(SUBJECTS_IN_ALL_REPEATS / units["cluster"].nunique()), MOST_REPEATS)
+        for repeat in range(1, settings.repeats or usual):
+            folds = deck.deal(settings.folds, np.random.default_rng([seed, repeat]))
+            tests += [(f"repeat{repeat}.{n}", "repeat", folds == n) for n in range(settings.folds)]
+    planner, fits = _Planner(units, settings.tuning_share, seed), []
+    for test in tests:
+        with contextlib.suppress(UserError):
+            fits += [fit for fit in planner.fits(*test) if fit["test"]]
+    return fits
+
+
+class _Planner:
+    """Divides everybody who is not tested into training and tuning subjects."""
+
+    def __init__(self, units: pd.DataFrame, tuning_share: float, seed: int) -> None:
+        self.deck, self.labels = _deck(units, "group"), units["label"].to_numpy(dtype=str)
+        self.groups = sorted(set(units["group"]))
+        self.tuning_share, self.seed, self.made = tuning_share, seed, 0
+
+    def fits(self, name: str, purpose: str, tested: np.ndarray) -> list[dict]:
+        """One for each group. Whoever has a tested recording gives none to learn from."""
+        deck, fits, number = self.deck, [], self.made
+        self.made += 1
+        free = ~np.isin(deck.clusters, deck.clusters[tested])
+        for kind, group in enumerate(self.groups):
+            rows = np.flatnonzero(free & (deck.kinds == kind))
+            self._require_all_classes(rows, group)
+            rng = np.random.default_rng([self.seed, number, kind])
+            tuning = deck.take(rows).set_aside(self.tuning_share, rng)
+            for part in (rows[tuning], rows[~tuning]):
+                self._require_all_classes(part, group)
             fits.append(
                 {
-                    "name": f"{name}-{group_number}" if group else name,
-                    "purpose": "final" if fold is None else "fold",
+                    "name": f"{name}-{kind}" if group else name,
+                    "purpose": purpose,
                     "group": group,
-                    "train": available.index[~tuning].tolist(),
-                    "tuning": available.index[tuning].tolist(),
-                    "test": members.index[tested].tolist(),
+                    "train": rows[~tuning].tolist(),
+                    "tuning": rows[tuning].tolist(),
+                    "test": np.flatnonzero(tested & (deck.kinds == kind)).tolist(),
                 }
             )
-    if not any(units["label"][fit["test"]].nunique() > 1 for fit in fits):
-        raise UserError("No fold holds two classes, so there is no AUC. Change the fold column.")
-    return fits
+        return fits
+
+    def _require_all_classes(self, rows: np.ndarray, group: str) -> None:
+        if (absent := ~np.isin(self.deck.labels, self.deck.labels[rows])).any():
+            within = f" in the group '{group}' of split.separate_by" if group else ""
+            raise UserError(
+                f"Too few subjects of the class '{min(self.labels[absent])}'{within}: outside "
+                "every test fold, one is needed to train on and one to tune on. Add subjects, "
+                "change split.folds or the fold column, or leave the class out with data.classes."
+            )
+
+
+def _deck(units: pd.DataFrame, *kinds: str) -> Deck:
+    """Everything is numbered by its sorted values, so the order of the rows plays no part."""
+
+    def numbered(values: pd.Series) -> np.ndarray:
+        return pd.factorize(values, sort=True)[0]
+
+    spread = np.zeros(len(units), int)
+    for codes in (numbered(units[name]) for name in kinds if name in units):
+        spread = spread * (codes.max() + 1) + codes
+    keys = {label: category_key(label) for label in units["label"].unique()}
+    return Deck(numbered(units["label"].map(keys)), numbered(units["cluster"]), spread)
+
+
+def _site_parts(units: pd.DataFrame) -> np.ndarray:
+    """Which fit leaves each unit's site out. Many sites are packed into parts of like size."""
+    sizes = units.groupby("site")["cluster"].nunique().sort_values(ascending=False, kind="stable")
+    totals, parts = np.zeros(MOST_SITE_FITS), {"": -1}  # An unknown site is never left out.
+    for site, size in sizes.drop("", errors="ignore").items():
+        parts[site] = int(totals.argmin())
+        totals[parts[site]] += size
+    return units["site"].map(parts).to_numpy()
 
 
 def _given_folds(units: pd.DataFrame, settings: Split) -> pd.Series:
@@ -75,33 +152,3 @@ def _given_folds(units: pd.DataFrame, settings: Split) -> pd.Series:
     if units["fold"].nunique() < 2:
         raise UserError("The fold column holds one value. It needs two or more.")
     return units["fold"].where(units["fold"].map(category_key) != NEVER_TESTED, NEVER_TESTED)
-
-
-def _shuffled_strata(units: pd.DataFrame, rng: np.random.Generator) -> pd.Series:
-    """The stratum of each cluster, sorted by stratum and in random order within it.
-
-    A cluster with several labels counts for the rarest.
-    """
-    rarity = units.groupby("label")["cluster"].transform("nunique")
-    keyed = units.assign(rarity=rarity, key=units["label"].map(category_key))
-    clusters = keyed.sort_values(["cluster", "rarity", "key"]).drop_duplicates("cluster")
-    strata = clusters.set_index("cluster").groupby(["key", "group"]).ngroup()
-    return strata.iloc[rng.permutation(len(strata))].sort_values(kind="stable")
-
-
-def _set_aside(units: pd.DataFrame, share: float, rng: np.random.Generator) -> pd.Series:
-    """Marks about `share` of each stratum's clusters: at least one, and never all."""
-    strata = _shuffled_strata(units, rng)
-    sizes = strata.groupby(strata).transform("size")
-    wanted = np.minimum(np.maximum((share * sizes).round(), 1), sizes - 1)
-    return units["cluster"].isin(strata.index[strata.groupby(strata).cumcount() < wanted])
-
-
-def _require_all_classes(part: pd.DataFrame, classes: set[str], group: str) -> None:
-    if absent := sorted(classes - set(part["label"])):
-        within = f" in the group '{group}' of split.separate_by" if group else ""
-        raise UserError(
-            f"Too few subjects of the class '{absent[0]}'{within}: outside every test fold, one "
-            "is needed to train on and one to calibrate on. Add subjects, change split.folds or "
-            "the fold column, or leave the class out with data.classes."
-        )

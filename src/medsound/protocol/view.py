@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from medsound.corpus.variable import Variable
+from medsound.corpus.variable import Variable, joint_design
 from medsound.protocol.plan import Fit, Plan
 
 
@@ -55,7 +55,7 @@ class TableColumns(View):
     variables: Sequence[Variable]
 
     def inputs(self, fit: Fit) -> np.ndarray:
-        return np.hstack([variable.design(fit.train) for variable in self.variables])
+        return joint_design(self.variables, fit.known)
 
     def owners(self, plan: Plan) -> np.ndarray:
         return np.arange(len(plan.cohort.units))

@@ -8,6 +8,7 @@ from medsound.corpus.cohort import Cohort
 from medsound.corpus.covariates import read_covariates
 from medsound.corpus.privacy import MIN_SUBJECTS, coarse, common_levels
 from medsound.corpus.variable import Variable
+from medsound.evaluation.people import People
 from medsound.protocol.plan import Plan
 
 MAX_LEVELS = 8
@@ -26,20 +27,28 @@ class Row(NamedTuple):
 
 
 def cohort_rows(cohort: Cohort, covariates: list[str]) -> list[Row]:
-    """Counts of recordings, and typical measurements. The last column is everyone."""
-    recordings = ~cohort.units["recording"].duplicated().to_numpy()
-    columns = [recordings & (cohort.labels == label) for label in range(len(cohort.classes))]
-    columns.append(recordings)
-    rows = [Row("Recordings", [f"{chosen.sum():,}" for chosen in columns])]
-    if cohort.has_subjects:
-        rows.append(Row("Subjects", [f"{len(set(cohort.subjects[c])):,}" for c in columns]))
+    """Counts of people, and their typical measurements. The last column is everyone."""
+    whole = np.flatnonzero(~cohort.units["recording"].duplicated())
+    labels, subjects = cohort.labels[whole], cohort.subjects[whole]
+    classes = range(len(cohort.classes))
+    recordings = [*(labels == label for label in classes), labels >= 0]
+    # One who changed class is in two of the columns, and once in the last.
+    keys = [np.r_[subjects, subjects], np.r_[labels, np.full_like(labels, len(classes))]]
+    people, twice = People.of(keys, np.zeros_like(keys[0])), np.r_[whole, whole]
+    columns = [keys[1][people.first] == label for label in [*classes, len(classes)]]
+
+    rows = [Row("Subjects", [f"{c.sum():,}" for c in columns])] if cohort.has_subjects else []
+    rows.append(Row("Recordings", [f"{chosen.sum():,}" for chosen in recordings]))
     variables = read_covariates(cohort, covariates)
+    variables.pop(cohort.roles.get("sound", ""), None)
     variables["Sample rate (Hz)"] = Variable(cohort.quality["sample_rate"].to_numpy(dtype=str))
     for name, variable in variables.items():
-        rows += _describe(name, variable, columns, cohort.subjects)
+        rows += _describe(
+            name, people.typical(variable.take(twice)), columns, keys[0][people.first]
+        )
     for key, (name, factor) in QUALITY.items():
-        values = factor * cohort.quality[key].to_numpy(dtype=float)
-        rows.append(Row(name, [_quartiles(values[chosen]) for chosen in columns]))
+        values = factor * cohort.quality[key].to_numpy(dtype=float)[whole]
+        rows.append(Row(name, [_quartiles(values[chosen]) for chosen in recordings]))
     return rows
 
 
@@ -51,7 +60,7 @@ def fit_rows(plan: Plan) -> list[Row]:
         positive = units[cohort.labels[units] == len(cohort.classes) - 1]
         return "{:,} ({:,})".format(*(len(set(cohort.subjects[u])) for u in (units, positive)))
 
-    return [Row(f.name, list(map(count, (f.train, f.tuning, f.test)))) for f in plan.fits]
+    return [Row(f.name, list(map(count, (f.train, f.tuning, f.test)))) for f in plan.once.fits]
 
 
 def _describe(

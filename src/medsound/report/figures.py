@@ -35,12 +35,12 @@ def draw_figures(params: Params, plan: Plan, classification: dict[str, Any]) -> 
     """Write the figures, and return their files by name."""
     marks, final = plan.cohort.marks, plan.finals[-1].name
     files = {name: paths.REPORT / f"{name}.png" for name in ("curves", "segmentations")}
-    roc, calibration = (
-        pd.read_csv(paths.EVALUATE / f"{name}.csv", converters={"model": str})
-        for name in ("roc", "calibration")
-    )
+    curves = {
+        name: pd.read_csv(paths.EVALUATE / f"{name}.csv", converters={"model": str})
+        for name in ("roc", "calibration", "decision")
+    }
     models = ordered_models(classification, params.evaluate.primary)
-    plot_curves(files["curves"], roc, calibration, models, marks)
+    plot_curves(files["curves"], curves, models, marks)
     plot_segmentations(files["segmentations"], _sample_waveforms(params, plan.cohort), marks)
 
     latent = {name: paths.FIGURES / f"{name}.png" for name in ("losses", "reconstructions", "tsne")}

@@ -11,12 +11,13 @@ from typing import Any
 import jinja2
 import yaml
 
-from medsound.config.catalogue import COVARIATES
+from medsound.config.catalogue import CONTROLS
 from medsound.config.schema import WORKER_PARAMS, Params
 from medsound.protocol.plan import Plan
 from medsound.report import tripod
 from medsound.report.cohort_table import cohort_rows, fit_rows
-from medsound.report.findings import Finding
+from medsound.report.conclusion import CHECKS, UNSEEN
+from medsound.report.wording import Finding
 from medsound.runner.margins import hardware_of, members_of
 from medsound.version import __version__
 
@@ -36,8 +37,8 @@ OPTIONAL_LIBRARIES = ["transformers", "praat-parselmouth"]
 
 
 def ordered_models(classification: dict[str, Any], primary: str) -> list[str]:
-    """The primary model first, and the one without audio last."""
-    return sorted(classification, key=lambda name: (name != primary, name == COVARIATES))
+    """The primary model first, and the controls last."""
+    return sorted(classification, key=lambda name: (name != primary, name in CONTROLS))
 
 
 def render(
@@ -45,6 +46,7 @@ def render(
     plan: Plan,
     metrics: dict[str, Any],
     findings: dict[str, Finding],
+    checks: dict[str, str],
     figures: dict[str, Path],
 ) -> str:
     environment = jinja2.Environment(
@@ -65,7 +67,10 @@ def render(
         metrics=metrics,
         primary=primary,
         models=ordered_models(metrics["classification"], primary),
-        findings=findings.values(),
+        findings=findings,
+        checks=[(CHECKS[name][0], result) for name, result in checks.items()],
+        unseen=UNSEEN,
+        repeats=len(plan.only("fold", "repeat").fits) / len(plan.only("fold").fits),
         cohort_rows=cohort_rows(cohort, covariates),
         figures={
             name: base64.b64encode(path.read_bytes()).decode() for name, path in figures.items()
@@ -93,6 +98,8 @@ def _params_text(params: Params) -> str:
 def _without_paths(value: Any) -> Any:
     if isinstance(value, dict):
         return {key: _without_paths(inner) for key, inner in value.items()}
+    if isinstance(value, list):
+        return list(map(_without_paths, value))
     return HIDDEN if isinstance(value, str) and value.startswith(("/", "~", "..")) else value
 
 

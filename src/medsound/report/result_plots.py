@@ -1,4 +1,4 @@
-"""The ROC and calibration curves, and recordings with their segments."""
+"""The ROC, calibration and decision curves, and recordings with their segments."""
 
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -6,9 +6,14 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from medsound.config.catalogue import CHANNEL, COVARIATES
 from medsound.report.canvas import COLOURS, GREY, canvas
 
 WAVEFORM_POINTS = 900
+CONTROL_STYLES = {
+    COVARIATES: {"color": "#222", "linestyle": "--"},
+    CHANNEL: {"color": "#222", "linestyle": "-."},
+}
 
 
 class Waveform(NamedTuple):
@@ -19,28 +24,35 @@ class Waveform(NamedTuple):
 
 
 def plot_curves(
-    path: Path,
-    roc: pd.DataFrame,
-    calibration: pd.DataFrame,
-    models: list[str],
-    marks: dict[str, Any],
+    path: Path, curves: dict[str, pd.DataFrame], models: list[str], marks: dict[str, Any]
 ) -> None:
-    """ROC and calibration curves; the first of `models` stands out."""
-    with canvas(path, 9, 3.9, marks) as figure:
-        left, right = figure.subplots(1, 2, subplot_kw={"aspect": "equal"})
+    """The `roc`, `calibration` and `decision` curves; the first of `models` stands out."""
+    with canvas(path, 10, 3.9, marks) as figure:
+        roc, calibration, decision = figure.subplots(1, 3, subplot_kw={"box_aspect": 1})
         for index, model in enumerate(models):
             style: Any = {"linewidth": 2.4 if index == 0 else 1.1, "zorder": 3 if index == 0 else 2}
-            style |= {"color": "#222", "linestyle": "--"} if model == "covariates" else {}
-            rates, bins = roc[roc["model"] == model], calibration[calibration["model"] == model]
-            left.plot(
-                rates["false_positive_rate"], rates["true_positive_rate"], label=model, **style
+            style |= CONTROL_STYLES.get(model, {"color": COLOURS[index % len(COLOURS)]})
+            own = {name: table[table["model"] == model] for name, table in curves.items()}
+            roc.plot(
+                "false_positive_rate", "true_positive_rate", data=own["roc"], label=model, **style
             )
-            right.plot(bins["predicted"], bins["observed"], marker="o", markersize=3, **style)
-        left.set(title="ROC", xlabel="1 - specificity", ylabel="sensitivity")
-        right.set(title="Calibration", xlabel="predicted probability", ylabel="observed share")
-        for axes in (left, right):
-            axes.plot([0, 1], [0, 1], color=GREY, linewidth=0.7, linestyle=":")
-        figure.legend(loc="outside right center")
+            if index == 0 or model in CONTROL_STYLES:
+                bins = {"data": own["calibration"], "marker": "o", "markersize": 3}
+                calibration.plot("predicted", "observed", **bins, **style)
+                decision.plot("risk", "net_benefit", data=own["decision"], **style)
+        roc.set(title="ROC", xlabel="1 - specificity", ylabel="sensitivity")
+        calibration.set(
+            title="Calibration", xlabel="predicted probability", ylabel="observed share"
+        )
+        guide: Any = {"color": GREY, "linewidth": 0.7, "linestyle": ":"}
+        for axes in (roc, calibration):
+            axes.plot([0, 1], [0, 1], **guide)
+        decision.plot("risk", "treat_all", data=own["decision"], **guide)
+        decision.axhline(0, **guide)
+        top = max(curves["decision"]["net_benefit"].max(), 0.01)
+        decision.set(title="Decision curve", xlabel="risk at which one acts", ylabel="net benefit")
+        decision.set_ylim(-0.15 * top, 1.1 * top)
+        figure.legend(*roc.get_legend_handles_labels(), loc="outside lower center", ncols=6)
 
 
 def plot_segmentations(path: Path, waveforms: list[Waveform], marks: dict[str, Any]) -> None:

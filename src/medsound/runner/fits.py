@@ -8,11 +8,10 @@ from itertools import cycle
 from typing import TypeVar
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from medsound.estimators.run import Run
 from medsound.files import value_digest
-from medsound.parallel import map_parallel, progress, threads_for
+from medsound.parallel import limited_threads, map_parallel, progress, threads_for
 from medsound.protocol.plan import Fit, Plan
 from medsound.runner.stage import Stage
 
@@ -68,7 +67,7 @@ def run_fits(
 
 def _run_group(work: Work[Result], plan: Plan, group: list[tuple[Fit, Run]]) -> list[Result]:
     first_fit, first_run = group[0]
-    with threadpool_limits(first_run.threads):
+    with limited_threads(first_run.threads):
         if not first_run.graphs:
             return [work(plan, first_fit, first_run)]
         from medsound.estimators.training.tuned import side_by_side

@@ -28,9 +28,11 @@ def fit_model(
 
     `hardware` is what the view was learned on, where that is most of the model.
     """
+    estimator = recipe()
+    plan = plan if estimator.cross_validates else plan.once
     few = recipe.entry.quick and len(view.owners(plan)) < ROWS_WORTH_WORKERS
     work, jobs = partial(fit_estimator, recipe, view), 1 if few else stage.params.jobs
-    results, used = run_fits(stage, plan, work, folder.name, jobs=jobs, uses_gpu=recipe().uses_gpu)
+    results, used = run_fits(stage, plan, work, folder.name, jobs=jobs, uses_gpu=estimator.uses_gpu)
     save_margins(folder, {fit.name: r.margins for fit, r in zip(plan.fits, results, strict=True)})
     steps = {}
     for fit, result in zip(plan.fits, results, strict=True):

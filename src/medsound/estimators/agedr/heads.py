@@ -43,6 +43,7 @@ class NnHead(TorchEstimator):
 
 class SvmHead(Tuned):
     Settings = Classify  # type: ignore[assignment]
+    cross_validates = False  # The VAE learned from the training subjects, so no fold is new.
 
     def __init__(self, settings: Classify) -> None:
         super().__init__(lambda: Svm(settings.svm_c, sharpness=1), Tuned.Settings())

@@ -1,6 +1,5 @@
 """What every classical model goes through: scaling, PCA, and a choice among its candidates."""
 
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import Annotated, Any, Self
 
@@ -10,19 +9,21 @@ from medsound.config.schema import Limits
 from medsound.errors import UserError
 from medsound.estimators import base
 from medsound.estimators.base import Estimator
+from medsound.estimators.choosing import Choice
 from medsound.estimators.classical.scikit import ScikitLearn
-from medsound.estimators.examples import Examples, ranking_quality
+from medsound.estimators.examples import Examples
 from medsound.estimators.run import Run
 from medsound.graphs.building import Graph, chain, parse
 from medsound.graphs.building import run as run_graph
+from medsound.graphs.running import Session
 from medsound.rows import Inputs
 
 MAX_COMPONENTS = 512
 MAX_DEVIATIONS = 10.0
 
 
-class Tuned(Estimator):
-    """Of the candidates that `model` gives, the one that ranks the tuning subjects best.
+class Tuned(Choice):
+    """A choice among the candidates that `model` gives, on scaled and perhaps reduced rows.
 
     `model` is a scikit-learn classifier, its class, or a function that returns one or a list.
     """
@@ -33,7 +34,7 @@ class Tuned(Estimator):
         arguments: dict[str, Any] = field(default_factory=dict)
 
     def __init__(self, model: Any, settings: Settings | None = None) -> None:
-        super().__init__(settings)
+        super().__init__([], settings)
         arguments = self.settings.arguments
         try:
             made = model(**arguments) if callable(model) else model.set_params(**arguments)
@@ -48,23 +49,15 @@ class Tuned(Estimator):
         if share := self.settings.pca_variance:
             pca = _principal_components(run_graph(self.reduction, examples.inputs), share)
             self.reduction = chain(scaled=self.reduction, components=pca)
-        examples, tuning = (
-            rows.with_inputs(run_graph(self.reduction, rows.inputs)) for rows in (examples, tuning)
-        )
-        candidates = self.candidates
-        threads = min(getattr(candidate, "threads", 1) for candidate in candidates)
-        with ThreadPoolExecutor(threads) as pool:
-            each: Any = pool.map if threads > 1 else map
-            fitted = list(each(lambda candidate: candidate.fit(examples, tuning, run), candidates))
-        self.best = max(fitted, key=lambda one: ranking_quality(one.margins(tuning.inputs), tuning))
-        return self
+        self.reduce = Session(self.reduction.SerializeToString(), threads=1)
+        examples, tuning = (r.with_inputs(self.reduce(r.inputs)) for r in (examples, tuning))
+        return super().fit(examples, tuning, run)
 
     def margins(self, inputs: Inputs) -> np.ndarray:
-        return self.best.margins(run_graph(self.reduction, inputs))
+        return super().margins(self.reduce(inputs))
 
     def export(self, inputs: np.ndarray) -> Graph:
-        margins = self.best.export(run_graph(self.reduction, inputs))
-        return chain(reduced=self.reduction, margins=margins)
+        return chain(reduced=self.reduction, margins=super().export(self.reduce(inputs)))
 
 
 def _as_estimator(candidate: Any) -> Estimator:

@@ -1,0 +1,71 @@
+"""How much each member of an ensemble, and each kind of sound, counts towards a person's margin.
+
+A fit learns that from the subjects whom it held out of its own training, and never from its test.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from medsound.corpus.cohort import Cohort
+from medsound.protocol.targets import against_the_rest
+from medsound.rows import mean_by_owner
+
+# A *separation* is the distance between a class and the rest, in standard deviations. Few people
+# say little of it, so a member's is drawn to a usual value, and a sound's to the member's.
+USUAL_SEPARATION, MEMBERS_VARY, SOUNDS_VARY = 0.8, 0.4, 0.15
+LEAST_SEPARATION = 0.05
+
+
+class Weighing(NamedTuple):
+    """Of one member in one fit. There is a row for each sound, and a last one for any sound."""
+
+    offsets: np.ndarray
+    factors: np.ndarray
+
+    def apply(self, margins: np.ndarray, sounds: np.ndarray) -> np.ndarray:
+        """`sounds` are row numbers, so -1 is any sound."""
+        return (margins - self.offsets[sounds]) * self.factors[sounds]
+
+
+class _Contrast(NamedTuple):
+    middle: np.ndarray
+    spread: np.ndarray
+    separation: np.ndarray
+    variance: np.ndarray  # of the separation
+
+    def shrunk(self, value: np.ndarray, usual: np.ndarray | float, varies: float) -> np.ndarray:
+        return usual + (value - usual) * varies / (varies + self.variance)
+
+
+def weigh(
+    cohort: Cohort, units: np.ndarray, margins: np.ndarray, sounds: np.ndarray, *, fused: bool
+) -> Weighing:
+    """From the `margins` of held-out `units`. A member that is not `fused` keeps its scale."""
+    shape = (sounds.max() + 2, margins.shape[1])
+    offsets, factors = np.zeros(shape), np.ones(shape)
+    if not fused and sounds.max() < 0:
+        return Weighing(offsets, factors)
+    overall = _contrast(cohort, units, margins)
+    usual = overall.shrunk(overall.separation, USUAL_SEPARATION, MEMBERS_VARY)
+    usual = usual.clip(LEAST_SEPARATION)
+    for sound in range(sounds.max() + 1):
+        own = _contrast(cohort, units[sounds[units] == sound], margins)
+        offsets[sound] = own.shrunk(own.middle - overall.middle, 0, 1)
+        factors[sound] = own.shrunk(own.separation, usual, SOUNDS_VARY).clip(LEAST_SEPARATION)
+    if len(factors) > 1:
+        factors[:-1] /= factors[:-1].mean(axis=0)
+    # The square favours the better member, as is right for members that hear much the same.
+    return Weighing(offsets, factors * usual**2 / overall.spread if fused else factors)
+
+
+def _contrast(cohort: Cohort, units: np.ndarray, margins: np.ndarray) -> _Contrast:
+    classes = len(cohort.classes)
+    people, owners = np.unique((cohort.subjects * classes + cohort.labels)[units], False, True)
+    means = mean_by_owner(margins[units], owners, len(people))
+    truths = against_the_rest(people % classes, classes)
+    sizes = np.array([truths.sum(axis=0), (~truths).sum(axis=0)]).clip(1e-9)
+    ill, well = np.array([(means * truths).sum(axis=0), (means * ~truths).sum(axis=0)]) / sizes
+    squares = np.square(means - np.where(truths, ill, well)).sum(axis=0)
+    spread = np.sqrt((squares + 1) / (max(len(people) - 2, 0) + 2))
+    return _Contrast((ill + well) / 2, spread, (ill - well) / spread, (1 / sizes).sum(axis=0))

@@ -1,0 +1,161 @@
+"""A study's evaluation: every model's figures, from the margins that the fits left."""
+
+import math
+from functools import cache, cached_property
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+
+from medsound.config.catalogue import CHANNEL, COVARIATES
+from medsound.config.schema import Evaluate
+from medsound.corpus.covariates import read_covariates
+from medsound.evaluation import clinical
+from medsound.evaluation.audit import Audit, Control
+from medsound.evaluation.intervals import Figures
+from medsound.evaluation.matching import match
+from medsound.evaluation.scoring import HeldOut, Scored, by_recording
+from medsound.evaluation.sites import Sites
+from medsound.evaluation.subgroups import by_subgroup, groups_of
+from medsound.evaluation.verdict import Verdict, judge
+from medsound.protocol.plan import Margins, Plan
+
+ROLES = {COVARIATES: "no audio", CHANNEL: "channel only"}
+
+
+class Evaluation:
+    """`candidates` has the margins of each audio model's members."""
+
+    def __init__(
+        self,
+        plan: Plan,
+        candidates: dict[str, list[Margins]],
+        controls: dict[str, Control],
+        covariates: list[str],
+        settings: Evaluate,
+        seed: int,
+    ) -> None:
+        self.plan, self.covariates, self.settings = plan, covariates, settings
+        self.candidates, self.controls = list(candidates), list(controls)
+        fits = plan.only("fold", "repeat").fits
+        self.tested = tested = HeldOut(plan, fits, settings.resamples, seed)
+        members = candidates | {name: [control.margins] for name, control in controls.items()}
+        self.models = {n: Scored(plan, m, tested, settings.sensitivity) for n, m in members.items()}
+        self.aucs = {
+            n: tested.truth.auc(m.predictions.probabilities) for n, m in self.models.items()
+        }
+        self.audit = Audit(plan, tested, controls)
+        self.matching = match(tested, covariates, settings)
+        sites = Sites(plan, settings.resamples, seed)
+        self.sites = {name: sites.measure(self.models[name]) for name in candidates}
+        self.rivals = {
+            name: self.audit.rivals(self.models[name].out_of_fold) for name in candidates
+        }
+        self.figures = cache(self._figures)
+
+    def classification(self) -> dict[str, Any]:
+        return {name: self.figures(name) for name in self.models}
+
+    def verdict(self, name: str) -> Verdict:
+        return judge(self.figures(name), self.rivals[name])
+
+    def by_group(self) -> dict[str, dict[str, Any]]:
+        """Each model's figures within each group of `split.separate_by`, for that group's card."""
+        tested, figures = self.tested, {}
+        for group in sorted(set(tested.groups.tolist()) - {""}):
+            rows = np.flatnonzero(tested.groups == group)
+            figures[group] = {
+                name: tested.count(rows) | tested.truth.take(rows).figures(m.predictions.take(rows))
+                for name, m in self.models.items()
+            }
+        return figures
+
+    def by_class(self) -> dict[str, Any]:
+        truth, classes = self.tested.truth, self.plan.cohort.classes
+        return {n: clinical.by_class(truth, m.predictions, classes) for n, m in self.models.items()}
+
+    def comparisons(self) -> dict[str, Any]:
+        """The paired difference in AUC of every two models, the primary one first."""
+        names = sorted(self.models, key=lambda name: name != self.settings.primary)
+        return {
+            f"{a} - {b}": self.aucs[a].minus(self.aucs[b]).named("auc_difference")
+            for a, b in combinations(names, 2)
+        }
+
+    def subgroups(self, model: str) -> dict[str, Any]:
+        tested, predictions = self.tested, self.models[model].predictions
+        return {
+            name: by_subgroup(groups, tested.count, tested.truth, predictions)
+            for name, groups in self._groups.items()
+            if groups
+        }
+
+    def confounding(self) -> dict[str, Any]:
+        """The controls beside the primary model, and what was matched on."""
+        return {
+            "matched_on": self.matching.tolerances,
+            **self._matched_count,
+            "controls": self.rivals[self.settings.primary],
+        }
+
+    def audit_metrics(self) -> dict[str, Any]:
+        """The same, under the names of metrics/audit.json."""
+        found = self.confounding()
+        controls = found.pop("controls")
+        covariates = controls[COVARIATES]
+        return found | {
+            "alone": covariates["parts"],
+            "table_covariates": next(iter(covariates["subsets"].values()), {}),
+            "all_covariates": covariates["whole"][COVARIATES],
+        }
+
+    def _figures(self, name: str) -> dict[str, Any]:
+        tested, model, settings = self.tested, self.models[name], self.settings
+        truth, (probabilities, decisions) = tested.truth, model.predictions
+        counts, apart = tested.count(), clinical.recalibrated_apart(truth, model.out_of_fold)
+        recordings, scores = by_recording(tested, model)
+        partitions = (truth.strata, tested.within_folds.strata, tested.cohort.sites[tested.first])
+        figures = {
+            "role": (ROLES | {settings.primary: "primary"}).get(name, "exploratory"),
+            **tested.cohort.marks,
+            **counts,
+            "recordings_scored": counts["recordings"],
+            **self._matched_count,
+            **truth.figures(model.predictions),
+            **recordings.auc(scores.probabilities).interval.named("recording_auc"),
+            **clinical.decision_worth(truth, decisions, settings.prevalence),
+            **clinical.calibration_line(truth, apart),
+            "one_sided_share": max(
+                clinical.one_sided_share(truth, decisions, p) for p in partitions
+            ),
+            "people_needed": math.ceil(
+                len(tested.first) * self.aucs[name].growth_for(settings.width)
+            ),
+        }
+        if self.matching.enough:
+            figures |= truth.auc(probabilities, self.matching.pairs).interval.named("matched_auc")
+        if name in self.candidates:
+            figures |= self._beside_controls(model.out_of_fold) | self.sites[name][0]
+        return figures
+
+    def _beside_controls(self, margins: np.ndarray) -> Figures:
+        figures = self.audit.remaining(margins, self.controls)
+        alone, together = self.audit.added(margins, [COVARIATES])
+        figures |= together.interval.named("auc_with_covariates")
+        figures |= together.minus(alone).named("auc_added")
+        alone, together = self.audit.added(margins, self.controls)
+        return figures | together.minus(alone).named("auc_added_to_controls")
+
+    @cached_property
+    def _groups(self) -> dict[str, dict[str, np.ndarray]]:
+        """A person may have every kind of sound, so that column makes no groups of people."""
+        tested, sound = self.tested, self.plan.cohort.roles.get("sound")
+        return {
+            name: groups_of(tested.typical(variable), tested.subjects)
+            for name, variable in read_covariates(tested.cohort, self.covariates).items()
+            if name != sound
+        }
+
+    @property
+    def _matched_count(self) -> dict[str, int]:
+        return {f"matched_{self.tested.cohort.people}": self.matching.subjects}
