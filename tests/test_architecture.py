@@ -11,7 +11,8 @@ PACKAGE = ROOT / "src/medsound"
 HELPERS = ["version", "errors", "files", "tables", "rows", "process", "parallel"]
 LAYERS = [
     *HELPERS,
-    *("graphs", "config", "corpus", "audio", "features", "protocol", "estimators", "evaluation"),
+    *("graphs", "config", "corpus", "audio", "channel", "features", "protocol"),
+    *("estimators", "evaluation"),
     *(
         "inference",
         "runner",

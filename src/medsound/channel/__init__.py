@@ -1,0 +1,1 @@
+"""Measures of the channel: everything between the person and the file."""

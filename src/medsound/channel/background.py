@@ -1,0 +1,65 @@
+"""What is heard when the person is not: in the quietest moments, and under the sound's band."""
+
+import numpy as np
+from scipy import ndimage
+
+from medsound.audio.segment import Span
+from medsound.channel.columns import BAND_EDGES_HZ, LOW_EDGES_HZ
+from medsound.channel.spectra import Spectra, decibels, spectra
+
+QUIET_SHARE = 0.25
+QUIET_RANGE_DB = 1.5
+CLEARANCE_S = 0.04  # between an event and the middle of a frame that counts as a pause
+FEWEST_FRAMES = 2
+MUTED_DB = -105  # under the noise of 16 bits
+COLOUR_BANDS = 7
+
+
+def frame_power(frames: Spectra) -> np.ndarray:
+    return frames.power.sum(axis=1) * frames.hz[1]
+
+
+def is_muted(frames: Spectra) -> np.ndarray:
+    """Which frames hold digital silence. An offset, which fills the first bins, is no sound."""
+    return decibels(frames.power[:, 3:].sum(axis=1) * frames.hz[1]) < MUTED_DB
+
+
+def muted_between_sounds(muted: np.ndarray) -> bool:
+    """Silence at either end does not count, since many recorders start with it."""
+    return bool(np.trim_zeros(~muted).size > np.count_nonzero(~muted))
+
+
+def in_pauses(frames: Spectra, rate: int, events: list[Span]) -> np.ndarray:
+    clear, clearance = np.ones(len(frames.centres), bool), CLEARANCE_S * rate
+    for start, end in events:
+        clear &= (frames.centres < start - clearance) | (frames.centres > end + clearance)
+    return clear
+
+
+def quiet_spectrum(
+    frames: Spectra, eligible: np.ndarray, muted: np.ndarray, peak_db: float
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The band levels of the quietest eligible frames, their colour, and their depth.
+
+    Frames are ranked by their mean level in dB, so that a breath or a murmur rules a frame out
+    even where a rumble is far louder. Digital silence counts only where there is nothing else.
+    """
+    audible = eligible & ~ndimage.binary_dilation(muted)
+    chosen = audible if audible.sum() >= FEWEST_FRAMES else eligible
+    if chosen.sum() < FEWEST_FRAMES:
+        return np.empty(0), np.empty(0), np.empty(0)
+    bands = frames.in_bands(BAND_EDGES_HZ)
+    loudness = decibels(bands[chosen]).mean(axis=1)
+    lowest = np.sort(loudness)[FEWEST_FRAMES - 1]
+    quietest = loudness <= np.clip(
+        np.quantile(loudness, QUIET_SHARE), lowest, lowest + QUIET_RANGE_DB
+    )
+    levels = decibels(bands[chosen][quietest]).mean(axis=0)
+    colour = levels - ndimage.uniform_filter1d(levels, COLOUR_BANDS, mode="nearest")
+    return levels, colour, peak_db - decibels(np.median(frame_power(frames)[chosen][quietest]))
+
+
+def low_band(samples: np.ndarray, rate: int) -> np.ndarray:
+    """The levels under 60 Hz. A low quantile passes over onsets and puffs of air."""
+    frames = spectra(samples, rate, 0.25, steep=True)
+    return np.quantile(decibels(frames.in_bands(LOW_EDGES_HZ)), 0.3, axis=0)
