@@ -137,7 +137,8 @@ def _delayed(voice, delays):
 
 def breathiness(samples, rate, strength, rng):
     """Noise that follows the voice's loudness, with gentle skirts that reach far above it."""
-    loudness = np.sqrt(abs(ndimage.uniform_filter1d(np.square(samples), round(0.02 * rate))))
+    power = np.square(filtered(samples, rate, band(*VOICE_HZ, 2)))
+    loudness = np.sqrt(abs(ndimage.uniform_filter1d(power, round(0.02 * rate))))
     air = noise(len(samples), rate, band(900, min(4500, 0.4 * rate), 5), rng)
     return samples + air * loudness * _gain(strength, rng, -28, -20, -12)
 

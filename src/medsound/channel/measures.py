@@ -14,6 +14,7 @@ from medsound.channel.tones import steady_tones
 LONGEST_S = 12
 FRAME_S = 0.064
 STRETCH_S = 0.75
+PAUSE_RANGE_DB = 1.5  # Breaths can fill nearly all of the pauses.
 TREBLE_EDGES_HZ = np.array([20, 300, 3000])
 
 
@@ -55,11 +56,13 @@ def _excerpt(
 def _measures(samples: np.ndarray, rate: int, events: list[Span]) -> dict[str, Any]:
     frames, peak = spectra(samples, rate, FRAME_S), float(np.abs(samples).max())
     muted, peak_db = background.is_muted(frames), 20 * np.log10(peak)
-    found: dict[str, Any] = steady_tones(samples, rate, frames, muted)
+    long = spectra(background.loud_moments_turned_down(samples, frames, muted), rate, 1.0)
+    found: dict[str, Any] = steady_tones(long)
     pauses = background.in_pauses(frames, rate, events)
-    for name, eligible in (("pause", pauses), ("floor", np.ones_like(pauses))):
-        quiet = background.quiet_spectrum(frames, eligible, muted, peak_db)
-        found[name], found[f"{name}_colour"], found[f"{name}_depth"] = quiet
+    quiet = {"pause": (pauses, PAUSE_RANGE_DB), "floor": (np.ones_like(pauses), np.inf)}
+    for place, (eligible, range_db) in quiet.items():
+        spectrum = background.quiet_spectrum(frames, eligible, muted, peak_db, range_db)
+        found |= {f"{place}_{name}": values for name, values in spectrum.items()}
     found["cliff_hz"], found["fade_hz"] = traces.band_ends_hz(frames)
     first, second = _two_stretches(samples, rate, events or [(0, len(samples))])
     return found | {
@@ -69,6 +72,7 @@ def _measures(samples: np.ndarray, rate: int, events: list[Span]) -> dict[str, A
         "clipping": traces.clipping(samples, peak),
         "holes": traces.holes(np.concatenate([first, second]), rate),
         "ripple": traces.ripple(first, second, rate),
+        "floor_ripple": traces.floor_ripple(long),
         **_content(frames, pauses),
     }
 

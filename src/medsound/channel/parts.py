@@ -4,7 +4,7 @@ from typing import Literal
 
 import numpy as np
 
-from medsound.channel.columns import BAND_EDGES_HZ, COLUMNS, LOW_EDGES_HZ, TONE_EDGES_HZ
+from medsound.channel.columns import BAND_EDGES_HZ, COLUMNS, MIDDLE_BANDS, TONE_EDGES_HZ
 
 Kind = Literal["events", "voice", "heart"]
 
@@ -12,8 +12,18 @@ EVENT_METHODS = ("silence", "hysteresis")
 HEART_TREBLE_DB = -10
 STEADY_SWING_DB = 6
 OVER_VOICE_HZ = 15000
-UNDER_HEART_HZ = 16
 PAUSED_SHARE = 0.25
+SILENT_PAUSE_DB = -140
+
+# Where all recordings are made alike, a tremor that lifts the peak by 2 dB would tell the classes
+# apart. So these count only where they differ by more than this among the recordings.
+LEAST_SPREAD = {
+    **dict.fromkeys(["peak", "pause_depth", "floor_depth"], 12),
+    **dict.fromkeys(["pause_levels", "floor_levels", "low"], 3),
+    **dict.fromkeys(["cliff_hz", "fade_hz"], 80),
+    **dict.fromkeys(["ripple", "floor_ripple"], 0.15),
+    "holes": 0.005,
+}
 
 # What the report calls each part, as in "the classes differ in ...".
 PHRASES = {
@@ -53,18 +63,22 @@ def deaf_parts(measures: np.ndarray, method: str) -> dict[str, np.ndarray]:
         method: The study's `segment.method`.
 
     Returns:
-        The columns of each part, by its name in `PHRASES`. Columns that are the same in all
-        recordings are left out, and so are parts that have no others.
+        The columns of each part, by its name in `PHRASES`. Columns that are nearly the same in
+        all recordings are left out, and so are parts that have no others.
     """
     kind = kind_of_sound(measures, method)
-    parts = {"mains hum": ["hum"], "bandwidth": ["cliff_hz"], "level": ["peak"]}
-    columns = {name: _joined(*groups) for name, groups in parts.items()}
-    columns["clipping"] = _joined("clipping")
-    columns |= {"events": _of_events, "voice": _of_voice, "heart": _of_heart}[kind](measures)
-    missing = np.isnan(measures)
-    varies = ((measures != measures[:1]) & ~(missing & missing[:1])).any(axis=0)
+    columns = _of_any_sound() | (
+        _of_voice(measures) if kind == "voice" else _of_heart() if kind == "heart" else _of_events()
+    )
+    varies = _varies(measures)
     kept = {name: columns[name][varies[columns[name]]] for name in PHRASES if name in columns}
     return {name: part for name, part in kept.items() if len(part)}
+
+
+def has_pauses(measures: np.ndarray) -> bool:
+    """Whether enough recordings have some background, and not mere silence, around the sound."""
+    pauses_db = measures[:, COLUMNS["pause_levels"][MIDDLE_BANDS]].mean(axis=1)
+    return bool(np.mean(pauses_db > SILENT_PAUSE_DB) >= PAUSED_SHARE)
 
 
 def typical(measures: np.ndarray) -> np.ndarray:
@@ -76,19 +90,38 @@ def _joined(*groups: str) -> np.ndarray:
     return np.concatenate([COLUMNS[group] for group in groups])
 
 
+def _varies(measures: np.ndarray) -> np.ndarray:
+    """Which columns are sometimes missing, or spread further than the person could move them."""
+    missing = np.isnan(measures)
+    filled = np.where(missing, typical(measures), measures)
+    varies = np.ptp(filled, axis=0) > 0
+    for group, least in LEAST_SPREAD.items():
+        low, high = np.quantile(filled[:, COLUMNS[group]], [0.02, 0.98], axis=0)
+        varies[COLUMNS[group]] = high - low > least
+    return varies | (missing.any(axis=0) & ~missing.all(axis=0))
+
+
+def _of_any_sound() -> dict[str, np.ndarray]:
+    return {
+        "mains hum": _joined("hum"),
+        "bandwidth": _joined("cliff_hz"),
+        "level": _joined("peak"),
+        "clipping": COLUMNS["clipping"][:1],
+    }
+
+
 def _of_pauses() -> dict[str, np.ndarray]:
     return {
-        "background": _joined("pause"),
-        "microphone": _joined("pause_colour"),
+        "background": _joined("pause_levels"),
+        "microphone": _joined("pause_colour", "pause_shape"),
         "gain control": _joined("pause_depth", "muted"),
     }
 
 
-def _of_events(measures: np.ndarray) -> dict[str, np.ndarray]:
+def _of_events() -> dict[str, np.ndarray]:
     return _of_pauses() | {
         "mains hum": _joined("hum", "hum_harmonics"),
         "steady tones": _joined("tone"),
-        "low band": _joined("low"),
         "bandwidth": _joined("cliff_hz", "fade_hz"),
         "codec traces": _joined("holes"),
         "reverberation": _joined("ripple"),
@@ -97,23 +130,23 @@ def _of_events(measures: np.ndarray) -> dict[str, np.ndarray]:
 
 def _of_voice(measures: np.ndarray) -> dict[str, np.ndarray]:
     """Noise within a voice's band may be breath, and a line at 100 Hz may be its pitch."""
-    has_pauses = np.isfinite(measures[:, COLUMNS["pause"][0]]).mean() >= PAUSED_SHARE
-    return (_of_pauses() if has_pauses else {}) | {
+    return (_of_pauses() if has_pauses(measures) else {}) | {
         "steady tones": COLUMNS["lone_tone"][TONE_EDGES_HZ[:-1] >= 1000],
         "low band": _joined("low"),
-        "high band": COLUMNS["floor"][BAND_EDGES_HZ[:-1] >= OVER_VOICE_HZ],
+        "high band": COLUMNS["floor_levels"][BAND_EDGES_HZ[:-1] >= OVER_VOICE_HZ],
         "codec traces": _joined("holes"),
+        "clipping": COLUMNS["clipping"][1:],
         "reverberation": COLUMNS["ripple"][1:],
     }
 
 
-def _of_heart(measures: np.ndarray) -> dict[str, np.ndarray]:
-    """Beats repeat, which makes a ripple of its own, and a third sound reaches down to 20 Hz."""
+def _of_heart() -> dict[str, np.ndarray]:
+    """Beats repeat, which makes a ripple of its own, and they reach into the low band."""
     return {
-        "background": _joined("floor"),
-        "microphone": _joined("floor_colour"),
+        "background": _joined("floor_levels"),
+        "microphone": _joined("floor_colour", "floor_shape"),
         "gain control": _joined("floor_depth", "muted"),
         "mains hum": _joined("hum", "hum_harmonics"),
         "steady tones": _joined("tone"),
-        "low band": COLUMNS["low"][LOW_EDGES_HZ[1:] <= UNDER_HEART_HZ],
+        "reverberation": _joined("floor_ripple"),
     }

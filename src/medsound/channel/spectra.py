@@ -18,7 +18,7 @@ class Spectra:
     def in_bands(self, edges_hz: np.ndarray) -> np.ndarray:
         """The mean power of each band that starts under the last bin, shaped (frames, bands)."""
         edges = np.searchsorted(self.hz, edges_hz)
-        edges = edges[: np.count_nonzero(edges[:-1] < len(self.hz)) + 1]
+        edges = edges[: np.count_nonzero(edges_hz[:-1] < self.hz[-2]) + 1]
         sums = np.add.reduceat(self.power[:, : edges[-1]], edges[:-1], axis=1)
         return sums / np.maximum(np.diff(edges), 1)
 

@@ -3,9 +3,8 @@
 import numpy as np
 from scipy import ndimage
 
-from medsound.channel.background import frame_power
 from medsound.channel.columns import MAINS_HZ, TONE_EDGES_HZ
-from medsound.channel.spectra import Spectra, decibels, ranges, spectra
+from medsound.channel.spectra import Spectra, decibels, ranges
 
 AROUND_HZ = 25
 HARMONICS = np.arange(2, 9)
@@ -13,10 +12,8 @@ CHANCE_DB = 12  # Noise alone seldom makes a line as high, however little of it 
 LINE_SPACING_HZ = 50  # less than any voice's pitch
 
 
-def steady_tones(
-    samples: np.ndarray, rate: int, frames: Spectra, muted: np.ndarray
-) -> dict[str, np.ndarray]:
-    long = spectra(_loud_moments_turned_down(samples, frames, muted), rate, 1.0)
+def steady_tones(long: Spectra) -> dict[str, np.ndarray]:
+    """From frames of 1 s of `background.loud_moments_turned_down`."""
     levels, step_hz = decibels(long.power.mean(axis=0)), long.hz[1]
     heights = levels - ndimage.median_filter(levels, round(AROUND_HZ / step_hz) | 1)
 
@@ -34,15 +31,3 @@ def steady_tones(
         # A voice's harmonics come in rows, so the third highest line is nearly as high.
         "lone_tone": np.maximum(strongest[:, -1] - np.maximum(strongest[:, 0], 6) - CHANCE_DB, 0),
     }
-
-
-def _loud_moments_turned_down(
-    samples: np.ndarray, frames: Spectra, muted: np.ndarray
-) -> np.ndarray:
-    """A tone goes on through the pauses, where neither a cough nor a heartbeat covers it."""
-    if muted.all():
-        return samples
-    power = ndimage.maximum_filter1d(frame_power(frames), 3)
-    ceiling = 4 * np.quantile(power[~muted], 0.2)
-    gains = ceiling / np.maximum(power, ceiling)
-    return samples * np.interp(np.arange(len(samples)), frames.centres, gains).astype(np.float32)
