@@ -28,9 +28,9 @@ ILL = np.arange(2 * PEOPLE) < PEOPLE
 METHODS = {"events": "silence", "voice": "whole", "heart": "whole"}
 
 
-def band(samples, low_hz, high_hz):
+def band(samples, low_hz, high_hz, order=6):
     return signal.sosfilt(
-        signal.butter(6, [low_hz, high_hz], "band", fs=RATE, output="sos"), samples
+        signal.butter(order, [low_hz, high_hz], "band", fs=RATE, output="sos"), samples
     )
 
 
@@ -57,7 +57,7 @@ def voice(rng, ill):
     pitch_hz = (100 if ill else 200) * rng.uniform(0.95, 1.05) * (1 + 0.02 * tremor)
     turns = 2 * np.pi * np.cumsum(pitch_hz) / RATE
     sound = sum(0.03 * np.sin(n * turns) / n**0.5 for n in range(1, 13)) * (1 + 0.2 * tremor)
-    return sound + ill * 0.01 * band(hiss(rng), 1000, 4000)
+    return sound + ill * 0.01 * band(hiss(rng), 1000, 4000, order=2)
 
 
 def heart(rng, ill):
