@@ -58,6 +58,12 @@ stages:
     params: [seed, data.covariates]
     outs: [artifacts/baselines/covariates]
 
+  channel:
+    cmd: sh stages/run channel
+    deps: [artifacts/scan/code/channel, artifacts/split]
+    params: [seed, segment.method]
+    outs: [artifacts/baselines/channel]
+
   pretrain:
     cmd: sh stages/run pretrain
     deps: [artifacts/scan/code/pretrain, artifacts/features, artifacts/split]

@@ -22,12 +22,12 @@ from medsound.corpus.cohort import Cohort
 from medsound.corpus.covariates import read_covariates
 from medsound.estimators.base import Estimator
 from medsound.estimators.choosing import Choice
-from medsound.estimators.controls import Regression
+from medsound.estimators.controls import Regression, fit_control
 from medsound.estimators.fitting import fit_estimator
 from medsound.estimators.run import Run
-from medsound.evaluation.audit import Control
 from medsound.evaluation.results import Evaluation
 from medsound.parallel import map_parallel
+from medsound.protocol.controls import Shown
 from medsound.protocol.folds import assign_folds, assign_roles, further_fits
 from medsound.protocol.plan import Fit, Plan
 from medsound.protocol.ranking import Pairs, auc, pairs_within
@@ -39,7 +39,8 @@ PARAMS = load_params(paths.template() / "params.yaml")
 SIZES, PREVALENCES = (40, 80, 200, 1000), (0.5, 0.1)
 WORLDS = ("noise", "signal", "confounded")
 FEATURES, NEW_PEOPLE, RESAMPLES = 20, 4000, 200
-NAMES = ["age", "sex", "weight"]
+KINDS = {"age": "number", "sex": "category", "weight": "number"}
+NAMES = list(KINDS)
 
 
 def people(world, count, prevalence, rng):
@@ -127,7 +128,7 @@ def plan_for(table, seed):
     )
     dealt["fold"] = units["fold"] = assign_folds(dealt, settings, seed)
     fits = assign_roles(dealt, settings, seed) + further_fits(dealt, settings, seed, dealt=True)
-    kinds = {"age": "number", "sex": "category", "weight": "number"}
+    kinds = {name: kind for name, kind in KINDS.items() if name in units}
     cohort = Cohort(units, units, ["well", "ill"], np.arange(len(units)), False, True, kinds)
     return Plan(cohort, list(map(Fit.from_dict, fits)))
 
@@ -150,12 +151,9 @@ def evaluate(world, size, prevalence, seed, model="cheap"):
     plan, make = plan_for(table, seed), MODELS[model]
     margins, final = fitted(make, InMemory(features), plan if model == "cheap" else plan.once, seed)
     variables = read_covariates(plan.cohort, NAMES)
-    everything, folds = TableColumns(list(variables.values())), plan.only("fold")
-    control = Control(
-        fitted(Regression, everything, plan.once, seed)[0],
-        {n: fitted(Regression, TableColumns([v]), folds, seed)[0] for n, v in variables.items()},
-        everything.inputs(plan.finals[0]),
-    )
+    parts = {name: TableColumns([variable]) for name, variable in variables.items()}
+    shown = Shown(TableColumns(list(variables.values())), {"parts": parts})
+    control = fit_control(Regression, shown, plan, seed)
     settings = replace(PARAMS.evaluate, primary=model, resamples=RESAMPLES)
     evaluation = Evaluation(plan, {model: [margins]}, {COVARIATES: control}, NAMES, settings, seed)
 

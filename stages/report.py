@@ -24,7 +24,7 @@ def run(stage: Stage) -> None:
     stored = {name: finding._asdict() for name, finding in found.items()}
     write_json(paths.METRICS / "findings.json", {**verdict, **marks, "findings": stored})
 
-    figures = draw_figures(params, plan, metrics["classification"])
+    figures = draw_figures(params, plan, metrics)
     page = render(params, plan, metrics, found, verdict["checks"], figures)
     write_text(paths.REPORT / "index.html", page)
 

@@ -5,6 +5,7 @@ import pandas as pd
 from medsound.audio.descriptions import load_descriptions, save_descriptions
 from medsound.audio.fingerprint import FINGERPRINT
 from medsound.config import paths
+from medsound.config.catalogue import CHANNEL
 from medsound.corpus.cohort import Cohort, count_reasons
 from medsound.corpus.recordings import count_by_class
 from medsound.files import read_json, write_json
@@ -33,9 +34,11 @@ def run(stage: Stage) -> None:
     write_csv(paths.SPLIT / "exclusions.csv", exclusions)
 
     cohort = Cohort.load(paths.SPLIT)
-    # The export stage depends on this folder alone, so each unit's fingerprint is kept here too.
-    by_name = dict(zip(quality["recording"], fingerprints, strict=True))
-    save_descriptions(paths.SPLIT, FINGERPRINT, [by_name[r] for r in cohort.units["recording"]])
+    # Later stages depend on this folder alone, so each unit's descriptions are kept here too.
+    rows = pd.Index(quality["recording"]).get_indexer(cohort.units["recording"])
+    measures = load_descriptions(paths.SEGMENT, CHANNEL)
+    for name, arrays in {FINGERPRINT: fingerprints, CHANNEL: measures}.items():
+        save_descriptions(paths.SPLIT, name, [arrays[row] for row in rows])
     counts = count_by_class(cohort.units.drop_duplicates("recording"))
     metrics = {
         **cohort.marks,

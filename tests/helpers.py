@@ -35,7 +35,7 @@ QUICK = [
 SVM_ONLY = ["train.enabled=false", "baselines.models=[svm]", "evaluate.primary=svm"]
 STAGES = [
     *("scan", "source", "filter", "segment", "pad", "features", "split", "covariates"),
-    *("pretrain", "classify", "baseline", "evaluate", "analyze", "export", "report"),
+    *("channel", "pretrain", "classify", "baseline", "evaluate", "analyze", "export", "report"),
 ]
 
 

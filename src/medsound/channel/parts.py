@@ -9,7 +9,7 @@ from medsound.channel.columns import BAND_EDGES_HZ, COLUMNS, MIDDLE_BANDS, TONE_
 Kind = Literal["events", "voice", "heart"]
 
 EVENT_METHODS = ("silence", "hysteresis")
-HEART_TREBLE_DB = -10
+HEART_TREBLE_DB = -6
 STEADY_SWING_DB = 6
 OVER_VOICE_HZ = 15000
 PAUSED_SHARE = 0.25
@@ -25,6 +25,7 @@ LEAST_SPREAD = {
     "holes": 0.005,
 }
 
+FILE_FORMAT = "file format"
 # What the report calls each part, as in "the classes differ in ...".
 PHRASES = {
     "background": "the background noise",
@@ -39,6 +40,7 @@ PHRASES = {
     "gain control": "the depth of the quiet moments, as gain control or a noise gate sets it",
     "clipping": "clipping",
     "reverberation": "the reverberation of the room",
+    FILE_FORMAT: "the files' type, rate or number of channels",
 }
 
 

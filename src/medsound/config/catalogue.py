@@ -70,7 +70,10 @@ HEADS = {
 
 COVARIATES, CHANNEL, ENSEMBLE = "covariates", "channel", "ensemble"
 # The models above are candidates. A control is shown something that cannot hold the condition.
-CONTROLS = {COVARIATES: Entry("medsound.estimators.controls:Regression", "table", quick=True)}
+CONTROLS = {
+    COVARIATES: Entry("medsound.estimators.controls:Regression", "table"),
+    CHANNEL: Entry(f"{_CLASSICAL}.channel_model:ChannelModel", "channel"),
+}
 
 EXTRAS = {"voice": "parselmouth", "pretrained": "transformers", "cluster": "distributed"}
 

@@ -46,7 +46,7 @@ class Variable:
         """Category numbers among those of `rows`, and -1 for any other."""
         return pd.Index(self.levels(rows), dtype=str).get_indexer(self.values)
 
-    def standardised(self, rows: np.ndarray) -> np.ndarray:
+    def standardised(self, rows: np.ndarray | slice) -> np.ndarray:
         """Measurements scaled by those of `rows`."""
         seen = self.values[rows][self.known[rows]]
         if not seen.size:

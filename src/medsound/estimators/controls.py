@@ -1,5 +1,6 @@
 """The model of a control, which is given something that cannot hold the condition."""
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -7,9 +8,13 @@ import numpy as np
 from medsound.estimators.base import Estimator
 from medsound.estimators.choosing import Choice
 from medsound.estimators.examples import Examples
+from medsound.estimators.fitting import fit_estimator
 from medsound.estimators.run import Run
+from medsound.protocol.controls import Control, Shown
+from medsound.protocol.plan import Fit, Margins, Plan
 from medsound.protocol.regression import logistic
 from medsound.protocol.targets import against_the_rest
+from medsound.protocol.view import View
 from medsound.rows import Inputs
 
 if TYPE_CHECKING:
@@ -44,3 +49,20 @@ class Logistic(Estimator):
 class Regression(Choice):
     def __init__(self, settings: Any = None) -> None:
         super().__init__([Logistic(penalty) for penalty in (30, 2)], settings)
+
+
+def fit_control(make: Callable[[], Estimator], shown: Shown, plan: Plan, seed: int) -> Control:
+    """`make` gives the model of the whole. Everything else gets a `Regression`."""
+
+    def margins(make: Callable[[], Estimator], view: View, fits: list[Fit]) -> Margins:
+        return {
+            fit.name: fit_estimator(make, view, plan, fit, Run(seed=seed)).margins for fit in fits
+        }
+
+    folds = plan.only("fold").fits
+    kinds = {
+        kind: {name: margins(Regression, view, folds) for name, view in views.items()}
+        for kind, views in shown.kinds.items()
+    }
+    whole = margins(make, shown.whole, [*folds, *plan.finals])
+    return Control(whole, kinds, np.nan_to_num(shown.whole.inputs(plan.finals[0])), shown.notes)

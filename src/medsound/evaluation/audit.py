@@ -1,26 +1,18 @@
 """What the controls achieve without hearing the condition, and what is left of a model."""
 
-from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from medsound.evaluation.intervals import Auc, Figures
 from medsound.evaluation.scoring import HeldOut, Scored
+from medsound.protocol.controls import Control
 from medsound.protocol.plan import Margins, Plan
 from medsound.protocol.ranking import pairs_within
 from medsound.protocol.regression import logistic, unexplained
 from medsound.protocol.targets import against_the_rest
 
 PEOPLE_IN_A_STRATUM, MOST_STRATA = 12, 200
-
-
-@dataclass(frozen=True)
-class Control:
-    margins: Margins  # from all of its inputs
-    parts: dict[str, Margins]  # from each of them alone
-    design: np.ndarray  # its inputs as a regression's columns, with a row for each unit
-    subsets: dict[str, Margins] = field(default_factory=dict)  # from several of them
 
 
 class Audit:
@@ -37,14 +29,14 @@ class Audit:
                 "whole": {name: tested.within_folds.auc(self.margins[name])},
                 **{
                     kind: {n: tested.within_folds.auc(margins(m)) for n, m in fitted.items()}
-                    for kind, fitted in (("parts", control.parts), ("subsets", control.subsets))
+                    for kind, fitted in control.kinds.items()
                 },
             }
             for name, control in controls.items()
         }
 
     def rivals(self, margins: np.ndarray) -> dict[str, Any]:
-        """For each control, the `whole`, its `parts` and its `subsets` beside a model's margins.
+        """For each control, the `whole` and each of its kinds beside a model's margins.
 
         `predicts_label` allows for how many of them there are.
         """

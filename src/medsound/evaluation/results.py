@@ -11,13 +11,14 @@ from medsound.config.catalogue import CHANNEL, COVARIATES
 from medsound.config.schema import Evaluate
 from medsound.corpus.covariates import read_covariates
 from medsound.evaluation import clinical
-from medsound.evaluation.audit import Audit, Control
+from medsound.evaluation.audit import Audit
 from medsound.evaluation.intervals import Figures
 from medsound.evaluation.matching import match
 from medsound.evaluation.scoring import HeldOut, Scored, by_recording
 from medsound.evaluation.sites import Sites
 from medsound.evaluation.subgroups import by_subgroup, groups_of
 from medsound.evaluation.verdict import Verdict, judge
+from medsound.protocol.controls import Control
 from medsound.protocol.plan import Margins, Plan
 
 ROLES = {COVARIATES: "no audio", CHANNEL: "channel only"}
@@ -37,6 +38,7 @@ class Evaluation:
     ) -> None:
         self.plan, self.covariates, self.settings = plan, covariates, settings
         self.candidates, self.controls = list(candidates), list(controls)
+        self.notes = {name: control.notes for name, control in controls.items()}
         fits = plan.only("fold", "repeat").fits
         self.tested = tested = HeldOut(plan, fits, settings.resamples, seed)
         members = candidates | {name: [control.margins] for name, control in controls.items()}
@@ -96,17 +98,23 @@ class Evaluation:
             "matched_on": self.matching.tolerances,
             **self._matched_count,
             "controls": self.rivals[self.settings.primary],
+            "notes": self.notes,
         }
 
     def audit_metrics(self) -> dict[str, Any]:
         """The same, under the names of metrics/audit.json."""
         found = self.confounding()
-        controls = found.pop("controls")
-        covariates = controls[COVARIATES]
+        controls, groups = found.pop("controls"), found.pop("notes")[CHANNEL]["groups"]
+        covariates, channel = controls[COVARIATES], controls[CHANNEL]
         return found | {
             "alone": covariates["parts"],
             "table_covariates": next(iter(covariates["subsets"].values()), {}),
             "all_covariates": covariates["whole"][COVARIATES],
+            "channel": channel["whole"][CHANNEL],
+            "channel_parts": channel["parts"],
+            "conditions": {
+                n: channel["conditions"][n] | {"groups": len(groups[n])} for n in groups
+            },
         }
 
     def _figures(self, name: str) -> dict[str, Any]:

@@ -14,6 +14,7 @@ CHANNEL_SHARE = 1 / 3
 # On few people, a control can miss a confounder that the model hears. That shows when the controls'
 # inputs foretell more than this share of the model's own scores.
 FORETOLD = 0.15
+JUDGED = ("whole", "parts", "subsets")
 
 Figures = dict[str, Any]
 
@@ -62,7 +63,8 @@ def does_as_well(rival: Figures) -> bool:
 
 def strongest_predictor(control: Figures) -> Figures | None:
     """Of a control's whole, parts and subsets, the best that is shown to predict the label."""
-    predictors = [r for kind in control.values() for r in kind.values() if r["predicts_label"]]
+    rivals = [rival for kind in JUDGED for rival in control.get(kind, {}).values()]
+    predictors = [rival for rival in rivals if rival["predicts_label"]]
     return max(predictors, key=lambda rival: rival["auc"], default=None)
 
 

@@ -59,3 +59,21 @@ class TableColumns(View):
 
     def owners(self, plan: Plan) -> np.ndarray:
         return np.arange(len(plan.cohort.units))
+
+
+@dataclass(frozen=True)
+class Measures(View):
+    """Numbers with a row for each unit, as z-scores. Further columns mark the missing ones."""
+
+    values: np.ndarray
+
+    def inputs(self, fit: Fit) -> np.ndarray:
+        missing = np.isnan(self.values)
+        known = np.ma.masked_invalid(self.values[fit.known])
+        centre, spread = known.mean(axis=0).filled(0), known.std(axis=0).filled(0)
+        scaled = np.where(missing, 0, self.values - centre) / np.where(spread > 0, spread, np.inf)
+        patterns = {column.tobytes(): column for column in missing.T if column.any()}
+        return np.column_stack([scaled.clip(-4, 4), *(2.0 * each for each in patterns.values())])
+
+    def owners(self, plan: Plan) -> np.ndarray:
+        return np.arange(len(self.values))

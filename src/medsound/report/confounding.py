@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from medsound.channel.parts import PHRASES
 from medsound.config.catalogue import CHANNEL, COVARIATES
 from medsound.corpus.covariates import FILE_PROPERTIES
 from medsound.evaluation.verdict import (
@@ -32,17 +33,7 @@ def findings(
     """`figures` are the primary model's, and `baseline` those of the covariates' model."""
     controls = audit["controls"]
     if CHANNEL in controls:
-        yield "channel_alone", _alone("the recording channel", controls[CHANNEL], figures)
-        for name, part in _telling(controls[CHANNEL]["parts"]):
-            detail = f"By itself it gives an AUC of {interval(part, 'auc')}. {part['difference']}"
-            yield f"channel:{name}", Finding("warning", f"The {name} predicts the label.", detail)
-    for name, found in _telling(audit.get("conditions", {})):
-        headline = f"The recordings fall into groups by {name}, which go with the label."
-        detail = (
-            f"The group alone gives an AUC of {interval(found, 'auc')}. If these are sites or "
-            "devices, name them in a column for data.columns.site."
-        )
-        yield f"conditions:{name}", Finding("warning", headline, detail)
+        yield from _channel(controls[CHANNEL], audit["notes"][CHANNEL]["differences"], figures)
     yield "covariates_alone", _alone(_named(controls[COVARIATES]), controls[COVARIATES], figures)
     for name, part in _telling(controls[COVARIATES]["parts"]):
         headline = f"{capital(covariate(name))} predicts the label."
@@ -56,6 +47,21 @@ def findings(
     if "remaining_auc" in figures:
         yield "remaining", _remaining(figures, checks["remaining"])
     yield from _sites(figures, checks)
+
+
+def _channel(control: Figures, differences: dict[str, str], figures: Figures) -> Iterator[Named]:
+    yield "channel_alone", _alone("the recording channel", control, figures)
+    for name, part in _telling(control["parts"]):
+        headline = f"The classes differ in {PHRASES[name]}."
+        detail = f"{differences[name]} By itself this gives an AUC of {interval(part, 'auc')}."
+        yield f"channel:{name}", Finding("warning", headline, detail)
+    for name, found in _telling(control["conditions"]):
+        headline = f"The recordings fall into groups by {name}, which go with the label."
+        detail = (
+            f"The group alone gives an AUC of {interval(found, 'auc')}. If these are sites or "
+            "devices, name them in a column for data.columns.site."
+        )
+        yield f"conditions:{name}", Finding("warning", headline, detail)
 
 
 def _telling(parts: Figures) -> list[tuple[str, Figures]]:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from medsound.audio.mono import read_samples
 from medsound.config import paths
-from medsound.config.catalogue import HEADS
+from medsound.config.catalogue import CHANNEL, HEADS
 from medsound.config.schema import Params
 from medsound.corpus.cohort import Cohort
 from medsound.corpus.layout import audio_paths, data_location
@@ -22,7 +22,7 @@ from medsound.protocol.plan import Plan
 from medsound.report.canvas import canvas
 from medsound.report.latent_plots import plot_tsne
 from medsound.report.page import ordered_models
-from medsound.report.result_plots import Waveform, plot_curves, plot_segmentations
+from medsound.report.result_plots import Waveform, plot_backgrounds, plot_curves, plot_segmentations
 from medsound.report.training_plots import plot_losses, plot_reconstructions, plot_swaps
 from medsound.runner.margins import steps_of
 from medsound.tables import read_csv
@@ -31,7 +31,7 @@ SHOWN_RECORDINGS = 4
 WAVEFORM_RATE = 8000
 
 
-def draw_figures(params: Params, plan: Plan, classification: dict[str, Any]) -> dict[str, Path]:
+def draw_figures(params: Params, plan: Plan, metrics: dict[str, Any]) -> dict[str, Path]:
     """Write the figures, and return their files by name."""
     marks, final = plan.cohort.marks, plan.finals[-1].name
     files = {name: paths.REPORT / f"{name}.png" for name in ("curves", "segmentations")}
@@ -39,9 +39,12 @@ def draw_figures(params: Params, plan: Plan, classification: dict[str, Any]) -> 
         name: pd.read_csv(paths.EVALUATE / f"{name}.csv", converters={"model": str})
         for name in ("roc", "calibration", "decision")
     }
-    models = ordered_models(classification, params.evaluate.primary)
+    models = ordered_models(metrics["classification"], params.evaluate.primary)
     plot_curves(files["curves"], curves, models, marks)
     plot_segmentations(files["segmentations"], _sample_waveforms(params, plan.cohort), marks)
+    if backgrounds := metrics["audit"]["notes"][CHANNEL]["backgrounds"]:
+        files["backgrounds"] = paths.REPORT / "backgrounds.png"
+        plot_backgrounds(files["backgrounds"], pd.DataFrame(backgrounds), marks)
 
     latent = {name: paths.FIGURES / f"{name}.png" for name in ("losses", "reconstructions", "tsne")}
     if not params.train.enabled:

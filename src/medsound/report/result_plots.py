@@ -55,6 +55,24 @@ def plot_curves(
         figure.legend(*roc.get_legend_handles_labels(), loc="outside lower center", ncols=6)
 
 
+def plot_backgrounds(path: Path, quartiles: pd.DataFrame, marks: dict[str, Any]) -> None:
+    """Each class's median background, in the band between its quartiles."""
+    bands = np.sort(quartiles["hz"].unique())
+    # A line breaks where bands were not measured, as within a voice.
+    gaps = bands[:-1][bands[1:] > 3 * bands[:-1]] + 1
+    with canvas(path, 9, 3.2, marks) as figure:
+        axes = figure.subplots()
+        for label, rows in quartiles.groupby("label", sort=False):
+            own = rows.set_index("hz").reindex(np.union1d(bands, gaps))
+            (line,) = axes.plot(own.index, own["middle"], label=label)
+            axes.fill_between(
+                own.index, own["low"], own["high"], color=line.get_color(), alpha=0.18
+            )
+        axes.set(xscale="log", xlabel="frequency, Hz", ylabel="dB under full scale, in 1 Hz")
+        axes.xaxis.set_major_formatter("{x:,.0f}")
+        axes.legend(axes.lines, [str(line.get_label()) for line in axes.lines])
+
+
 def plot_segmentations(path: Path, waveforms: list[Waveform], marks: dict[str, Any]) -> None:
     with canvas(path, 9, 1.15 * len(waveforms) + 0.5, marks) as figure:
         column = figure.subplots(len(waveforms), squeeze=False)[:, 0]

@@ -1,26 +1,34 @@
-"""Fitting a control on all of its inputs and on each part of them, and reading that back."""
-
-from pathlib import Path
+"""A fitted control on disk."""
 
 import numpy as np
 
-from medsound.config.catalogue import CONTROLS
-from medsound.estimators.making import Recipe
-from medsound.files import write_json
+from medsound.config.catalogue import CONTROLS, resolve
+from medsound.estimators.controls import fit_control
+from medsound.files import read_json, write_json
+from medsound.protocol.controls import Control, Shown
 from medsound.protocol.plan import Plan
-from medsound.protocol.view import View
-from medsound.runner.margins import model_folder
-from medsound.runner.models import fit_model
-from medsound.runner.stage import Stage
+from medsound.runner.margins import load_margins, model_folder, save_margins
 
 
-def fit_control(stage: Stage, plan: Plan, name: str, whole: View, **kinds: dict[str, View]) -> Path:
-    """`kinds` are the `parts` and the `subsets`, by their names. Returns the control's folder."""
-    folder, recipe = model_folder(name), Recipe(CONTROLS[name], {})
-    fit_model(stage, plan.only("fold", "final"), recipe, whole, folder)
-    np.save(folder / "design.npy", np.nan_to_num(whole.inputs(plan.finals[0])))
-    write_json(folder / "names.json", {kind: list(views) for kind, views in kinds.items()})
-    for kind, views in kinds.items():
-        for number, view in enumerate(views.values()):
-            fit_model(stage, plan.only("fold"), recipe, view, folder / kind / str(number))
-    return folder
+def fit_and_save(name: str, shown: Shown, plan: Plan, seed: int) -> None:
+    folder, control = (
+        model_folder(name),
+        fit_control(resolve(CONTROLS[name].code), shown, plan, seed),
+    )
+    save_margins(folder, control.margins)
+    np.save(folder / "design.npy", control.design)
+    names = {kind: list(fitted) for kind, fitted in control.kinds.items()}
+    write_json(folder / "control.json", {"names": names, "notes": control.notes})
+    for kind, fitted in control.kinds.items():
+        for number, margins in enumerate(fitted.values()):
+            save_margins(folder / kind / str(number), margins)
+
+
+def load_control(name: str) -> Control:
+    folder = model_folder(name)
+    stored = read_json(folder / "control.json")
+    kinds = {
+        kind: {part: load_margins(folder / kind / str(n)) for n, part in enumerate(names)}
+        for kind, names in stored["names"].items()
+    }
+    return Control(load_margins(folder), kinds, np.load(folder / "design.npy"), stored["notes"])

@@ -2,17 +2,14 @@
 
 from functools import partial
 
-import numpy as np
-
 from medsound.config import paths
 from medsound.config.catalogue import CONTROLS
 from medsound.config.schema import Params
 from medsound.evaluation import tables
-from medsound.evaluation.audit import Control
 from medsound.evaluation.curves import calibration_curve, decision_curve, roc_curve
 from medsound.evaluation.results import Evaluation
-from medsound.files import read_json
 from medsound.protocol.plan import Plan
+from medsound.runner.controls import load_control
 from medsound.runner.margins import load_margins, members_of, model_folder
 from medsound.tables import write_csv
 
@@ -22,7 +19,7 @@ def load_evaluation(params: Params) -> Evaluation:
         name: [load_margins(model_folder(member)) for member in members]
         for name, members in members_of(params).items()
     }
-    controls = {name: _load_control(name) for name in CONTROLS}
+    controls = {name: load_control(name) for name in CONTROLS}
     plan, covariates = Plan.load(paths.SPLIT), params.data.covariates
     return Evaluation(plan, candidates, controls, covariates, params.evaluate, params.seed)
 
@@ -41,12 +38,3 @@ def write_tables(evaluation: Evaluation) -> None:
     for name, table in written.items():
         write_csv(paths.EVALUATE / f"{name}.csv", table)
     write_csv(paths.PLOTS / "roc.csv", roc[roc["model"] == settings.primary])
-
-
-def _load_control(name: str) -> Control:
-    folder = model_folder(name)
-    kinds = {
-        kind: {part: load_margins(folder / kind / str(n)) for n, part in enumerate(names)}
-        for kind, names in read_json(folder / "names.json").items()
-    }
-    return Control(load_margins(folder), design=np.load(folder / "design.npy"), **kinds)

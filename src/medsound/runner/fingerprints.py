@@ -16,7 +16,8 @@ from medsound.runner.digests import file_digests
 
 def fingerprint(code: Code, stage: str, model: str, params: Params, declared: Declaration) -> str:
     """Of a stage's code and libraries, its models and, where `is_pinned`, its params."""
-    entries = list({"classify": HEADS, "covariates": CONTROLS}.get(stage, {}).values())
+    entries = list(HEADS.values()) if stage == "classify" else []
+    entries += [CONTROLS[stage]] if stage in CONTROLS else []
     kinds: list[str] = [params.features.kind] if stage == "features" else []
     if model and model != ENSEMBLE:
         entries = [baseline(model, params.baselines)]

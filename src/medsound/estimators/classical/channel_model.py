@@ -4,7 +4,9 @@ from typing import Any
 
 import numpy as np
 
+from medsound.estimators.choosing import Choice
 from medsound.estimators.classical.scikit import ScikitLearn
+from medsound.estimators.controls import Logistic
 
 ROWS_A_TREE = 3000
 
@@ -25,3 +27,8 @@ class ChannelTrees(ScikitLearn):
         large = len(inputs) > ROWS_A_TREE
         self.classifier.set_params(bootstrap=large, max_samples=ROWS_A_TREE if large else None)
         return super()._fit(inputs, truth, weights, seed)
+
+
+class ChannelModel(Choice):
+    def __init__(self, settings: Any = None) -> None:
+        super().__init__([ChannelTrees(), Logistic(30)], settings)
