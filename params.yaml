@@ -38,13 +38,14 @@ filter:  # COUGHVID only
   expert_quality: null  # good keeps only what an expert rated so
 
 segment:
-  method: silence  # silence, hysteresis or whole
+  method: silence  # silence or hysteresis for coughs; windows or whole for longer sounds
   sample_rate: 22050
   margin_s: 0.1
   range_db: 40
   dip_db: 20
   require_cough: true
   channel: null  # 1 is the first (left); mix averages them; null needs them to be alike
+  window_s: 1.25  # for windows; pad.samples should be as long
 
 pad:
   samples: 32360

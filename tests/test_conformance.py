@@ -76,7 +76,7 @@ class Unseeded(Regression):
     fits = iter(range(1, 100))
 
     def fit(self, examples, tuning, run):
-        return super().fit(examples.take(np.arange(next(self.fits), 80)), tuning, run)
+        return super().fit(examples.with_inputs(examples.inputs[:] ** next(self.fits)), tuning, run)
 
 
 class CentresTheTestRows(Regression):

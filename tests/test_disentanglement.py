@@ -8,7 +8,7 @@ from medsound.corpus.variable import Variable
 from medsound.estimators.agedr.erasure import fit_erasure
 from medsound.estimators.training.device import infer
 from medsound.evaluation.disentanglement import measure
-from medsound.evaluation.scoring import OutOfFold
+from medsound.evaluation.probes import OutOfFold
 from medsound.protocol.plan import Fit, Plan
 
 COUNT = 1200

@@ -119,7 +119,7 @@ def test_a_mistake_gets_one_message(tmp_path):
 
 
 def test_many_files_on_workers_get_the_scores_that_they_get_alone(corpus, folder):
-    model, files = load_model(folder), [corpus.parent / "audio/3.wav", "absent.wav", corpus]
+    model, files = load_model(folder), [corpus.parent / "audio/3.wav", "absent.wav", __file__]
     files.append(corpus.parent / "audio/4.wav")
     alone = pd.concat([model.predict(file) for file in files] * 30, ignore_index=True)
     many = model.predict(files * 30)

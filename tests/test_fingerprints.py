@@ -13,7 +13,7 @@ from medsound.runner import code
 from medsound.runner.scanning import fingerprints
 
 ALL = {*STAGES, "baseline-svm", "baseline-dacnn"} - {"scan", "baseline"}
-FITTING = {"covariates", "pretrain", "classify", "baseline-svm", "baseline-dacnn"}
+FITTING = {"pretrain", "classify", "baseline-svm", "baseline-dacnn"}
 
 
 @pytest.fixture

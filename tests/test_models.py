@@ -107,7 +107,7 @@ def test_the_test_subjects_labels_attributes_and_audio_change_no_other_score(
     run_stages(other, last="evaluate")
 
     before, after = (artifact(study, "evaluate/predictions.csv") for study in (everything, other))
-    assert set(before["model"]) == {*HEADS, *MODELS, "covariates"}
+    assert set(before["model"]) == {*HEADS, *MODELS, "covariates", "channel"}
     pairs = before.merge(after, on=["model", "subject"])
     assert (pairs["label_x"] != pairs["label_y"]).all()
     same_audio = pairs[pairs["recording_x"] == pairs["recording_y"]]
@@ -123,7 +123,7 @@ def test_the_export_scores_as_the_final_model_did(everything, name):
     folder = everything / "artifacts/export" / name
     found = load_model(folder).predict(expected["recording"])
     assert found["score"].tolist() == pytest.approx(expected["score"].tolist(), abs=2e-4)
-    assert {file.suffix for file in folder.rglob("*.*")} <= {".json", ".onnx", ".npy"}
+    assert {file.suffix for file in folder.rglob("*.*")} <= {".json", ".onnx", ".npy", ".npz"}
     for file in folder.glob("*.onnx"):
         onnx.checker.check_model(file)
 
@@ -217,14 +217,13 @@ def test_three_classes_without_agedr(tmp_path, corpus):
     rows.assign(path=[corpus.parent / path for path in rows["path"]]).to_excel(
         tmp_path / "t.xlsx", index=False
     )
-    overrides = SVM_ONLY
-    overrides.append("data.positive=COVID-19")
+    overrides = [*SVM_ONLY, "data.positive=COVID-19"]
     study = run_stages(new_study(tmp_path / "study", "cough", tmp_path / "t.xlsx", *overrides))
-    assert list(metrics(study, "classification")) == ["svm", "covariates"]
+    assert list(metrics(study, "classification")) == ["svm", "covariates", "channel"]
     assert metrics(study, "classification")["svm"]["auc"] > 0.8
     assert not list((study / "artifacts/features").iterdir())
     scores = artifact(study, "evaluate/predictions.csv").filter(like="score_")
-    assert (scores.shape[1], scores.sum(axis=1).tolist()) == (3, pytest.approx([1] * 96))
+    assert (scores.shape[1], scores.sum(axis=1).tolist()) == (3, pytest.approx([1] * 144))
 
 
 @pytest.mark.parametrize("rate", [8000, 16000, 22050, 50000])

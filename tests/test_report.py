@@ -30,7 +30,7 @@ class Page(HTMLParser):
 def test_the_page_is_self_contained_and_names_nobody(study):
     page = Page(study)
     assert all(link.startswith(("#", "data:image/png")) for link in page.links)
-    assert sum(link.startswith("data:") for link in page.links) == 6
+    assert sum(link.startswith("data:") for link in page.links) == 7
     for phrase in ("not a medical device", "TRIPOD+AI", "Flow of recordings", "torch"):
         assert phrase in page.text
     assert f"Its AUC is {metrics(study, 'classification')['agedr_nn']['auc']:.2f}" in page.text
@@ -59,7 +59,7 @@ def test_a_confounder_is_reported_and_the_users_text_stays_text(tmp_path, corpus
     assert ATTACK in page.text
     opening = page.text[: page.text.index("Flow of recordings")]
     assert "split by recording" in opening
-    assert "The column \u201csite\u201d does better than the primary model" in opening
+    assert "better than the primary model" in opening
     assert "\u201csite\u201d predicts the label" in opening
     assert "Too few recordings match" in opening
     assert "matched_auc" not in metrics(study, "classification")["agedr_nn"]

@@ -7,18 +7,19 @@ from sheets import plain_rows, text_of, twice
 from medsound import Model
 from medsound.audio.recording import Recording
 from medsound.errors import UserError
-from medsound.evaluation.metrics import Predictions
+from medsound.evaluation.calibration import calibrate
 
 
 class SecondPeopleArePositive(Model):
     def __init__(self, classes):
         self.classes, self.training_digests, self.card = classes, [], {"group": ""}
         self.packed_fingerprints = b""
+        self.calibration = calibrate(np.array([[-1.0], [1]] * 9), np.arange(18) % 2, 2, None)
 
     def score(self, files, spans=None, describers=None):
         decisions = np.array([int(file[-7:-4]) // 2 % 2 for file in files])
         recordings = [Recording(file_digest=file, audio_digest=file) for file in files]
-        return recordings, Predictions(np.eye(2)[decisions], decisions)
+        return recordings, 2.0 * decisions[:, None, None] - 1
 
 
 def run(folder, classes, rows, **options):

@@ -36,6 +36,9 @@ def test_stretches_of_one_file_are_recordings_of_their_own(tmp_path):
     model = load_model(study / "artifacts/export/svm")
     assert len(model.validate(tmp_path / "t.csv").trained_on) == 20
     encode(tmp_path / "ward.wav", np.concatenate(sounds) / 2)
+    assert len(model.validate(tmp_path / "t.csv").trained_on) == 20
+    others = [np.resize(cough(100 + n, row[1]), len(sounds[n])) for n, row in enumerate(rows)]
+    encode(tmp_path / "ward.wav", np.concatenate(others))
     assert model.validate(tmp_path / "t.csv").predictions["score"].nunique() == 20
 
 

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from medsound.audio.levels import Normalised, frame_levels_db
-from medsound.audio.segment import Span
+from medsound.audio.spans import Span
 
 MAX_LENGTH_S = 2.5
 MIN_CONTRAST_DB = 12  # above the quietest tenth of the recording: rules out steady noise

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from medsound.audio.segment import Span
+from medsound.audio.spans import Span
 
 # From the mono samples, their rate and the events among them. Workers must be able to import it.
 Describer = Callable[[np.ndarray, int, list[Span]], np.ndarray]

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from medsound.audio.resampling import resample
-from medsound.audio.segment import Span
+from medsound.audio.spans import Span
 
 FINGERPRINT = "fingerprint"  # its name among a recording's descriptions
 

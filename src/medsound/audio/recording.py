@@ -10,7 +10,8 @@ from medsound.audio.decode import Stretch
 from medsound.audio.descriptions import Describers
 from medsound.audio.mono import read_mono
 from medsound.audio.opening import failures_as_reasons
-from medsound.audio.segment import Span, hysteresis, silence, whole
+from medsound.audio.segment import hysteresis, silence, whole, windows
+from medsound.audio.spans import Span, merged
 from medsound.config.schema import Segment
 from medsound.errors import PassingFailure, UnusableAudio
 from medsound.files import file_digest
@@ -70,7 +71,8 @@ def read_recording(
     ]
     recording.segments = [_with_margins(mono.samples, event, settings) for event in events]
     recording.descriptions = {
-        name: describe(mono.samples, rate, events) for name, describe in (describers or {}).items()
+        name: describe(mono.samples, rate, merged(events))
+        for name, describe in (describers or {}).items()
     }
     return recording
 
@@ -87,6 +89,8 @@ def find_events(samples: np.ndarray, settings: Segment) -> list[Span]:
         events = between_silences()
     elif settings.method == "whole":
         events = whole(samples, rate, range_db=settings.range_db)
+    elif settings.method == "windows":
+        events = windows(samples, rate, range_db=settings.range_db, window_s=settings.window_s)
     else:
         events = [
             event

@@ -12,8 +12,7 @@ from medsound.audio.levels import (
     noise_floor_db,
 )
 from medsound.audio.silences import between_silences
-
-Span = tuple[int, int]
+from medsound.audio.spans import Span
 
 # Settings of `silence`. Lengths are in frames of 10 ms.
 MIN_GAP = 2
@@ -23,6 +22,11 @@ ATTACK = 3
 ABOVE_NOISE_DB = 2
 WEAKEST_EVENT_DB = 15  # below the loudest one: breaths and handling noise are quieter
 ONSET_DB = 20  # an event starts when it comes this close to its own peak
+
+# Settings of `windows`.
+MIN_BEAT = 5
+SPARED_SHARE = 0.1  # of a window: so little more of the sound is not worth another
+LEAST_SOUND_SHARE = 0.25  # of that in the fullest window
 
 
 def silence(samples: np.ndarray, rate: int, *, range_db: float, dip_db: float) -> list[Span]:
@@ -73,6 +77,28 @@ def whole(samples: np.ndarray, rate: int, *, range_db: float) -> list[Span]:
     _, found = _sounds(samples, rate, range_db)
     sounds = [(start, end) for start, end in found if end - start >= MIN_EVENT]
     return [_in_samples(sounds[0][0], sounds[-1][1], rate, len(samples))] if sounds else []
+
+
+def windows(samples: np.ndarray, rate: int, *, range_db: float, window_s: float) -> list[Span]:
+    """Windows that cover a sustained or repeating sound, overlapping no more than they must.
+
+    The silence at either end is left out, and so is a window that holds hardly any sound.
+    """
+    levels_db, found = _sounds(samples, rate, range_db)
+    if not (sounds := [(start, end) for start, end in found if end - start >= MIN_BEAT]):
+        return []
+    first, last = _in_samples(sounds[0][0], sounds[-1][1], rate, len(samples))
+    length = min(round(window_s * rate), last - first)
+    count = math.ceil((last - first) / length - SPARED_SHARE)
+    starts = np.linspace(first, last - length, count + 2 * (count == 1)).astype(int)
+    starts = starts if count > 1 else starts[1:2]
+    sounding = np.zeros(len(levels_db) + 1)
+    for start, end in sounds:
+        sounding[start:end] = 1
+    frames = length * FRAMES_PER_S // rate
+    shares = np.array([sounding[at:][:frames].mean() for at in starts * FRAMES_PER_S // rate])
+    kept = starts[shares >= LEAST_SOUND_SHARE * shares.max()]
+    return [(start, start + length) for start in kept.tolist()]
 
 
 def _in_samples(start: int, end: int, rate: int, length: int) -> Span:

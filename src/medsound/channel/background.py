@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import ndimage
 
-from medsound.audio.segment import Span
+from medsound.audio.spans import Span
 from medsound.channel.columns import BAND_EDGES_HZ, LOW_EDGES_HZ, MIDDLE_BANDS, SHAPE_STEP
 from medsound.channel.spectra import Spectra, decibels, spectra
 

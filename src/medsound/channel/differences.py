@@ -18,6 +18,8 @@ from medsound.channel.columns import (
 from medsound.channel.parts import OVER_VOICE_HZ, Kind, has_pauses
 
 MISSING_GAP = 0.25
+LEAST_GAP_DB = 0.5
+_IN_DB = ("levels", "colour", "shape", "depth", "low", "hum", "harmonics", "peak")
 
 # For each group of columns, a sentence's opening, and the places that its columns stand for.
 _AROUND = [f"around {hz:.0f} Hz" for hz in (float(f"{hz:.2g}") for hz in BANDS_HZ)]
@@ -105,6 +107,8 @@ def describe_difference(
             f"{first / 1000:.1f} kHz in {names[0]}, against {second / 1000:.1f} kHz in {names[1]}"
         )
         return f"The sound ends at {ends}."
+    if group.endswith(_IN_DB) and abs(first - second) < LEAST_GAP_DB:
+        return f"It varies in another way among {names[0]} than among {names[1]}."
     sentence, places = _AMOUNTS[re.sub("^(pause|floor|lone)_", "", group)]
     more, less = names if first > second else names[::-1]
     place = places[difference.column - COLUMNS[group][0]] if places else ""

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from medsound.audio.segment import Span
+from medsound.audio.spans import Span
 from medsound.channel import background, traces
 from medsound.channel.columns import COLUMNS, WIDTH
 from medsound.channel.spectra import Spectra, decibels, spectra

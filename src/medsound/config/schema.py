@@ -109,13 +109,14 @@ class Filter(Section):
 
 @dataclass(frozen=True, slots=True)
 class Segment(Section):
-    method: Literal["silence", "hysteresis", "whole"]
-    sample_rate: Annotated[int, Limits(ge=8000, le=96000)]
+    method: Literal["silence", "hysteresis", "whole", "windows"]
+    sample_rate: Annotated[int, Limits(ge=2000, le=96000)]
     margin_s: Annotated[float, Limits(ge=0, le=1)]
     range_db: Positive
     dip_db: Positive
     require_cough: bool
     channel: Count | Literal["mix"] | None = None  # counted from 1, through all audio tracks
+    window_s: Annotated[float, Limits(ge=0.1, le=30)] = 1.25
 
 
 @dataclass(frozen=True, slots=True)

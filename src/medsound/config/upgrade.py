@@ -27,6 +27,7 @@ NEW_PARAMS = [
     "data.join",
     "data.labels",
     "segment.channel",
+    "segment.window_s",
     "split.repeats",
     "baselines.dacnn.rotate",
     "evaluate.sensitivity",
@@ -87,8 +88,11 @@ def _upgrade_pipeline(pipeline: Any, template: Any) -> None:
     for entry in pipeline["vars"]:
         if isinstance(entry, dict) and "study_format" in entry:
             entry["study_format"] = STUDY_FORMAT
-    for name, entry in template["stages"].items():
-        theirs = pipeline["stages"].setdefault(name, entry)
+    stages = pipeline["stages"]
+    for place, (name, entry) in enumerate(template["stages"].items()):
+        if name not in stages:
+            stages.insert(min(place, len(stages) - 1), name, entry)
+        theirs = stages[name]
         theirs, ours = theirs.get("do", theirs), entry.get("do", entry)
         for key in (key for key in ours if isinstance(ours[key], list)):
             present = theirs.setdefault(key, [])

@@ -47,7 +47,8 @@ def fit_estimator(
     if estimator.imbalance == "noise":
         copies = [Rows([copy], learned_rows) for copy in view.noisy_copies()]
         examples = plain.with_noisy_copies(copies, np.random.default_rng(run.seed))
-    rows = rows_of(owners, fit.known if final else np.setdiff1d([*fit.tuning, *fit.test], learned))
+    scored = np.union1d(fit.known, fit.test)
+    rows = rows_of(owners, scored if final else np.setdiff1d(scored, learned))
     margins = np.full((len(owners), against_the_rest(plain.labels, plain.classes).shape[1]), np.nan)
     # A limit reaches only the libraries that are loaded, and making the estimator loads its own.
     with limited_threads(run.threads):

@@ -69,8 +69,13 @@ def recalibrated_apart(truth: Truth, margins: np.ndarray) -> np.ndarray:
     return probabilities
 
 
-def one_sided_share(truth: Truth, decisions: np.ndarray, parts: np.ndarray) -> float:
-    """The share of people in `parts` where nearly all of every class get one decision."""
+def one_sided_share(
+    truth: Truth, decisions: np.ndarray, parts: np.ndarray, least: int = 0
+) -> float:
+    """The share of people in `parts` where nearly all of every class get one decision.
+
+    A part of fewer than `least` people is never taken for one.
+    """
     judged = one_sided = 0
     for part in np.unique(parts):
         labels, called = truth.labels[parts == part], decisions[parts == part]
@@ -80,7 +85,7 @@ def one_sided_share(truth: Truth, decisions: np.ndarray, parts: np.ndarray) -> f
             commonest = np.bincount(called).argmax()
             shares = [np.mean(called[labels == label] == commonest) for label in present]
             judged += len(labels)
-            one_sided += len(labels) * (np.mean(shares) >= ONE_SIDED)
+            one_sided += len(labels) * (np.mean(shares) >= ONE_SIDED and len(labels) >= least)
     return round(one_sided / judged, 4) if judged else 0.0
 
 

@@ -22,6 +22,7 @@ from medsound.protocol.controls import Control
 from medsound.protocol.plan import Margins, Plan
 
 ROLES = {COVARIATES: "no audio", CHANNEL: "channel only"}
+LARGE_SITE = 30  # people
 
 
 class Evaluation:
@@ -122,7 +123,8 @@ class Evaluation:
         truth, (probabilities, decisions) = tested.truth, model.predictions
         counts, apart = tested.count(), clinical.recalibrated_apart(truth, model.out_of_fold)
         recordings, scores = by_recording(tested, model)
-        partitions = (truth.strata, tested.within_folds.strata, tested.cohort.sites[tested.first])
+        sites = tested.cohort.sites[tested.first]
+        partitions = (truth.strata, tested.within_folds.strata, sites)
         figures = {
             "role": (ROLES | {settings.primary: "primary"}).get(name, "exploratory"),
             **tested.cohort.marks,
@@ -136,6 +138,7 @@ class Evaluation:
             "one_sided_share": max(
                 clinical.one_sided_share(truth, decisions, p) for p in partitions
             ),
+            "one_sided_site_share": clinical.one_sided_share(truth, decisions, sites, LARGE_SITE),
             "people_needed": math.ceil(
                 len(tested.first) * self.aucs[name].growth_for(settings.width)
             ),

@@ -33,7 +33,9 @@ def judge(figures: Figures, rivals: Figures) -> Verdict:
     checks = {
         "beats_chance": _result(beats_chance(figures, "auc")),
         "new_people": _result(not figures["leaky"]),
-        "both_classes": _result(figures["one_sided_share"] < 0.5),
+        "both_classes": _result(
+            figures["one_sided_share"] < 0.5 and figures["one_sided_site_share"] < 0.1
+        ),
         **{name: _against(name, found, figures, remains) for name, found in rivals.items()},
         "matched": _survives(figures, "matched_auc", doubted),
         "remaining": _survives(figures, "remaining_auc", doubted or listens),

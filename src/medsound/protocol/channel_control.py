@@ -1,5 +1,6 @@
 """What the channel control is shown of a cohort, and what the report may say of it."""
 
+from dataclasses import dataclass
 from pathlib import PurePath
 from typing import Any
 
@@ -17,27 +18,69 @@ from medsound.corpus.privacy import MIN_SUBJECTS
 from medsound.corpus.variable import Variable
 from medsound.protocol.conditions import count_groups, find_conditions
 from medsound.protocol.controls import Shown
+from medsound.protocol.plan import Fit, Plan
 from medsound.protocol.view import Measures, TableColumns, View
 
 
-def shown_channel(cohort: Cohort, measures: np.ndarray, method: str) -> Shown:
+class Channel:
     """`measures` has a row from `measure_channel` for each unit; `method` is `segment.method`."""
-    columns = deaf_parts(measures, method)
-    values = {name: measures[:, part].astype(float) for name, part in columns.items()}
-    differences = {name: _difference(cohort, measures, part) for name, part in columns.items()}
-    if len((formats := _formats(cohort)).levels()) > 1:
-        values[FILE_FORMAT] = formats.design(np.arange(len(measures)))
-        differences[FILE_FORMAT] = _format_difference(cohort, formats)
-    everything = np.hstack([np.zeros((len(measures), 1)), *values.values()])
+
+    def __init__(self, cohort: Cohort, measures: np.ndarray, method: str) -> None:
+        self.measures, self.method, self.formats = measures, method, _formats(cohort)
+        self.by_fit: dict[str, dict[str, np.ndarray]] = {}
+
+    def parts(self, rows: np.ndarray) -> dict[str, np.ndarray]:
+        """The values of each part that is deaf and varies, as far as these `rows` show."""
+        columns = deaf_parts(self.measures[rows], self.method)
+        values = {name: self.measures[:, part].astype(float) for name, part in columns.items()}
+        varied = len(self.formats.levels(rows)) > 1
+        return values | ({FILE_FORMAT: self.formats.design(rows)} if varied else {})
+
+    def of_fit(self, fit: Fit) -> dict[str, np.ndarray]:
+        if fit.name not in self.by_fit:
+            self.by_fit[fit.name] = self.parts(fit.known)
+        return self.by_fit[fit.name]
+
+
+@dataclass(frozen=True)
+class ChannelView(View):
+    """One part of the channel, or all. A fit's own units decide which measures there are."""
+
+    channel: Channel
+    part: str | None = None
+
+    def inputs(self, fit: Fit) -> np.ndarray:
+        parts = self.channel.of_fit(fit)
+        chosen = [values for name, values in parts.items() if self.part in (name, None)]
+        return Measures(_side_by_side(chosen, len(self.channel.measures))).inputs(fit)
+
+    def owners(self, plan: Plan) -> np.ndarray:
+        return np.arange(len(plan.cohort.units))
+
+
+def shown_channel(cohort: Cohort, measures: np.ndarray, method: str) -> Shown:
+    channel = Channel(cohort, measures, method)
+    values = channel.parts(np.arange(len(measures)))
+    differences = {
+        name: _difference(cohort, measures, columns)
+        for name, columns in deaf_parts(measures, method).items()
+    }
+    differences[FILE_FORMAT] = _format_difference(cohort, channel.formats)
+    everything = _side_by_side(list(values.values()), len(measures))
     groups = {} if "site" in cohort.roles else find_conditions(cohort, everything)
-    parts: dict[str, View] = {name: Measures(own) for name, own in values.items()}
+    parts: dict[str, View] = {name: ChannelView(channel, name) for name in values}
     conditions: dict[str, View] = {name: TableColumns([own]) for name, own in groups.items()}
     notes = {
         "differences": differences,
         "groups": {name: count_groups(cohort, own) for name, own in groups.items()},
         "backgrounds": _backgrounds(cohort, measures, kind_of_sound(measures, method)),
     }
-    return Shown(Measures(everything), {"parts": parts, "conditions": conditions}, notes)
+    return Shown(ChannelView(channel), {"parts": parts, "conditions": conditions}, notes)
+
+
+def _side_by_side(values: list[np.ndarray], rows: int) -> np.ndarray:
+    """A model needs a column even where nothing varies."""
+    return np.hstack(values or [np.zeros((rows, 1))])
 
 
 def _formats(cohort: Cohort) -> Variable:

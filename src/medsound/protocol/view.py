@@ -72,7 +72,8 @@ class Measures(View):
         known = np.ma.masked_invalid(self.values[fit.known])
         centre, spread = known.mean(axis=0).filled(0), known.std(axis=0).filled(0)
         scaled = np.where(missing, 0, self.values - centre) / np.where(spread > 0, spread, np.inf)
-        patterns = {column.tobytes(): column for column in missing.T if column.any()}
+        marks = missing.T[missing[fit.known].any(axis=0)]
+        patterns = {mark[fit.known].tobytes(): mark for mark in marks}
         return np.column_stack([scaled.clip(-4, 4), *(2.0 * each for each in patterns.values())])
 
     def owners(self, plan: Plan) -> np.ndarray:

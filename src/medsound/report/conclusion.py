@@ -53,8 +53,10 @@ def conclusion(verdict: Figures, figures: Figures, audit: Figures) -> Finding:
             "Part of it survives: between people who are alike in channel and covariates it is "
             f"{interval(figures, 'remaining_auc')}."
         )
-    remedies = listing(list(dict.fromkeys(CHECKS[name][1] for name in failed)))
-    detail = f"{auc} {left} To settle it, {remedies}."
+    remedies = list(dict.fromkeys(CHECKS[name][1] for name in failed))
+    if verdict["verdict"] == EXPLAINED and len(remedies) > 1:
+        remedies = [remedy for remedy in remedies if remedy != MORE_PEOPLE]
+    detail = f"{auc} {left} To settle it, {'; '.join(remedies)}."
     if verdict["verdict"] == EXPLAINED:
         causes = listing(_causes(verdict["explained_by"], audit["controls"]))
         return Finding("warning", f"The result is explained by {causes}.", detail)

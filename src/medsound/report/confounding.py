@@ -107,6 +107,8 @@ def _added(figures: Figures) -> Finding:
     more = beats_chance(figures, "auc") and beats_chance(figures, "remaining_auc")
     if figures["auc_added_low"] > 0 and more:
         return Finding("good", "Audio adds to what is known without it.", detail)
+    if figures["auc_added_low"] > 0:
+        detail += " That is not shown to come from more than the channel and the covariates."
     return Finding("warning", "Audio is not shown to add to what is known without it.", detail)
 
 

@@ -66,14 +66,14 @@ def _headline(primary: str, figures: Figures, checks: dict[str, str]) -> Finding
         return Finding("warning", f"{model} is worse than chance.", detail)
     if not beats_chance(figures, "auc"):
         return Finding("warning", f"{model} is not shown to be better than chance.", detail)
-    tone = "neutral" if FAILED in (checks["both_classes"], checks["new_people"]) else "good"
+    tone = "neutral" if FAILED in checks.values() else "good"
     return Finding(tone, f"{model} tells the classes apart better than chance.", detail)
 
 
 def _one_sided(figures: Figures) -> Finding:
     return Finding(
         "warning",
-        "The primary model gives nearly everyone the same answer.",
+        "The primary model gives nearly everyone the same answer, in some or all of the study.",
         f"For {figures['one_sided_share']:.0%} of the {people_in(figures)}, nine in ten of their "
         "site, their fold or the whole study get one decision, whatever their class. Overall, its "
         f"sensitivity is {figures['sensitivity']:.2f} and its specificity "

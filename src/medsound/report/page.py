@@ -21,6 +21,7 @@ from medsound.report.wording import Finding
 from medsound.runner.margins import hardware_of, members_of
 from medsound.version import __version__
 
+LEADING_PARTS = 2  # of the channel; the findings on the others are folded away
 HIDDEN = "(a local path)"
 LIBRARIES = [
     "dvc",
@@ -69,6 +70,7 @@ def render(
         models=ordered_models(metrics["classification"], primary),
         findings=findings,
         checks=[(CHECKS[name][0], result) for name, result in checks.items()],
+        lesser_parts=[name for name in findings if name.startswith("channel:")][LEADING_PARTS:],
         unseen=UNSEEN,
         repeats=len(plan.only("fold", "repeat").fits) / len(plan.only("fold").fits),
         cohort_rows=cohort_rows(cohort, covariates),

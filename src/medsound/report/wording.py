@@ -18,7 +18,7 @@ Named = tuple[str, Finding]  # with an id that stays the same from study to stud
 
 def interval(figures: Figures, name: str, *, signed: bool = False) -> str:
     value, low, high = (
-        f"{figures[name + end]:{'+' if signed else ''}.2f}".replace("-", "\u2212")
+        f"{round(figures[name + end], 2) + 0:{'+' if signed else ''}.2f}".replace("-", "\u2212")
         for end in ("", "_low", "_high")
     )
     return f"{value} (95% interval {low} to {high})"
