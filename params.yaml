@@ -30,6 +30,7 @@ data:
 
 source:
   demo_recordings: 150
+  demo_shortcut: false  # true makes the classes differ only in a mains hum
   archive_url: https://zenodo.org/records/7024894/files/public_dataset_v3.zip
   archive_md5: 7c6cdf184748a2600538c331ba0ba718
 

@@ -128,7 +128,9 @@ def _in_the_voice(samples, rate, change):
     own = band(VOICE_HZ[0], min(VOICE_HZ[1], 0.45 * rate), 16)
     voice = filtered(samples, rate, own)
     changed = change(voice)
-    return samples + filtered(changed * rms(voice) / rms(changed) - voice, rate, own)
+    change = filtered(changed * rms(voice) / rms(changed) - voice, rate, own)
+    # A filter rings, but no voice reaches into the digital silence with which a recorder starts.
+    return samples + change * np.maximum.accumulate(samples != samples[0])
 
 
 def _delayed(voice, delays):

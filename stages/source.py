@@ -12,5 +12,6 @@ def run(stage: Stage) -> None:
     if synthetic:
         from medsound.corpus.demo import generate
 
-        generate(data_location(params), params.source.demo_recordings, params.jobs)
+        count, shortcut = params.source.demo_recordings, params.source.demo_shortcut
+        generate(data_location(params), count, params.jobs, shortcut=shortcut)
     write_json(paths.SOURCE / "source.json", {"source": params.data.source, "synthetic": synthetic})

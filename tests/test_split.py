@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from medsound.errors import UserError
 from medsound.protocol.enrolment import usable_recordings
-from medsound.protocol.folds import assign_folds, assign_roles
+from medsound.protocol.folds import assign_folds, assign_roles, further_fits
 
 
 def units_of(labels, clusters=None, **columns):
@@ -93,3 +93,17 @@ def test_identical_audio():
         *[conflict] * 2,
         *["silent"] * 2,
     ]
+
+
+def test_sites_are_left_out_whole_and_repeats_deal_the_subjects_anew():
+    people = np.arange(90)
+    units = pd.DataFrame({"label": people % 2, "cluster": people, "site": people % 9}).astype(str)
+    units, settings = pd.concat([units] * 2, ignore_index=True).assign(group=""), changed("split")
+    fits = further_fits(units, settings, 0, dealt=True)
+    sites = [fit for fit in fits if fit["purpose"] == "site"]
+    assert len(sites) == 6
+    assert sorted(unit for fit in sites for unit in fit["test"]) == list(units.index)
+    for fit in fits:
+        apart = "site" if fit["purpose"] == "site" else "cluster"
+        assert not set(units[apart][fit["test"]]) & set(units[apart][fit["train"] + fit["tuning"]])
+    assert len({tuple(fit["test"]) for fit in fits if fit["purpose"] == "repeat"}) == 6 * 5

@@ -15,6 +15,7 @@ LONGEST_S = 12
 FRAME_S = 0.064
 STRETCH_S = 0.75
 PAUSE_RANGE_DB = 1.5  # Breaths can fill nearly all of the pauses.
+LIMITED_DB = -3  # Above this a limiter bunches the peaks, and a slightly louder cough would show.
 TREBLE_EDGES_HZ = np.array([20, 300, 3000])
 
 
@@ -27,7 +28,7 @@ def measure_channel(samples: np.ndarray, rate: int, events: Sequence[Span]) -> n
     Args:
         samples: The whole mono recording, at its own gain. Of a long one, the 12 s around the
             middle event are measured.
-        rate: Samples a second, 8000 or more.
+        rate: Samples a second, 2000 or more.
         events: Where the person is heard, as (first sample, one past the last).
 
     Returns:
@@ -68,7 +69,7 @@ def _measures(samples: np.ndarray, rate: int, events: list[Span]) -> dict[str, A
     return found | {
         "muted": background.muted_between_sounds(muted),
         "low": background.low_band(samples, rate),
-        "peak": peak_db,
+        "peak": min(peak_db, LIMITED_DB),
         "clipping": traces.clipping(samples, peak),
         "holes": traces.holes(np.concatenate([first, second]), rate),
         "ripple": traces.ripple(first, second, rate),

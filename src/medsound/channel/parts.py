@@ -42,6 +42,8 @@ PHRASES = {
     "reverberation": "the reverberation of the room",
     FILE_FORMAT: "the files' type, rate or number of channels",
 }
+# Nearly any difference in the channel moves these, so another part names its cause better.
+GENERAL_PARTS = ("background", "microphone", "gain control")
 
 
 def kind_of_sound(measures: np.ndarray, method: str) -> Kind:

@@ -99,6 +99,7 @@ class Source(Section):
     demo_recordings: Annotated[int, Limits(ge=10)]
     archive_url: Name
     archive_md5: Annotated[str, Limits(pattern="^[0-9a-f]{32}$")]
+    demo_shortcut: bool = False
 
 
 @dataclass(frozen=True, slots=True)

@@ -26,6 +26,7 @@ NEW_PARAMS = [
     "data.wide",
     "data.join",
     "data.labels",
+    "source.demo_shortcut",
     "segment.channel",
     "segment.window_s",
     "split.repeats",

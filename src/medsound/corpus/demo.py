@@ -16,12 +16,16 @@ from medsound.tables import write_csv
 CODECS = {"webm": "libopus", "ogg": "libopus", "wav": "pcm_s16le"}
 SIGNS = ["dyspnea", "wheezing", "stridor", "choking", "congestion"]
 EXPERTS = 4
+HUMMING_SHARE = {"healthy": 0.05, "COVID-19": 0.95}
 
 
-def generate(folder: Path, count: int, jobs: int | None = 1) -> None:
-    """Write `count` recordings and their table; the same ones every time."""
+def generate(folder: Path, count: int, jobs: int | None = 1, *, shortcut: bool = False) -> None:
+    """Write `count` recordings and their table; the same ones every time.
+
+    With `shortcut` the classes cough alike, and nearly all of the ill are recorded beside a hum.
+    """
     write_text(folder / "SYNTHETIC.txt", "These recordings and ratings are synthetic.\n")
-    write = partial(_write_recording, folder.resolve())
+    write = partial(_write_recording, folder.resolve(), shortcut)
     rows = map_parallel(write, range(count), "generate", jobs=jobs, worthwhile_from=100)
     write_csv(folder / TABLE_NAME, pd.DataFrame(rows).fillna(""))
 
@@ -38,11 +42,19 @@ def write_audio(path: Path, samples: np.ndarray) -> None:
         container.mux([*stream.encode(frame), *stream.encode(None)])
 
 
-def _write_recording(folder: Path, index: int) -> dict[str, str]:
+def _mains_hum(rng: np.random.Generator, length: int) -> np.ndarray:
+    turns = 2 * np.pi * 50 * np.arange(length) / RATE
+    buzz = np.sum([np.sin(n * turns + rng.uniform(0, 7)) / n for n in range(1, 8)], axis=0)
+    return (buzz * rng.uniform(0.002, 0.004)).astype(np.float32)
+
+
+def _write_recording(folder: Path, shortcut: bool, index: int) -> dict[str, str]:
     rng = np.random.default_rng(index)
     label, cough_type, severity = factors(index)
     has_cough = index % 31 != 30
-    samples = synthesise(rng, label, cough_type, severity)
+    samples = synthesise(rng, "healthy" if shortcut else label, cough_type, severity)
+    if shortcut and rng.random() < HUMMING_SHARE[label]:
+        samples += _mains_hum(rng, len(samples))
     if not has_cough:
         samples = rng.normal(0, 0.01, len(samples)).astype(np.float32)
     uuid = f"synthetic-{index:05d}"

@@ -1,6 +1,5 @@
 """A profile of a sustained sound: its spectrum, and how steady and harmonic each band is."""
 
-from collections.abc import Sequence
 
 import numpy as np
 import parselmouth
@@ -9,7 +8,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from medsound.audio.pad import Clip
 from medsound.audio.resampling import resample
 from medsound.features.extractor import Extractor
-from medsound.features.spectra import SPECTRUM_BANDS, power_spectra
+from medsound.features.spectra import SPECTRUM_BANDS, band_means, decibels, power_spectra
 
 # Below any voice there is only the room and mains hum, and those can give the clinic away.
 LOWEST_HZ = 70
@@ -44,9 +43,9 @@ class ProfileExtractor(Extractor):
         power, hz = _spectra(sound, rate, LONG_WINDOW_S)
         power[:, hz < LOWEST_HZ] = 0
         power = power / power.sum(axis=1).mean() + 1e-14
-        levels = _db(power @ _bands(hz, _mel_edges(FLUX_BANDS, rate)))
+        levels = decibels(power @ band_means(hz, _mel_edges(FLUX_BANDS, rate)))
         parts = [
-            _db(power.mean(axis=0) @ _bands(hz, _mel_edges(SPECTRUM_BANDS, rate))),
+            decibels(power.mean(axis=0) @ band_means(hz, _mel_edges(SPECTRUM_BANDS, rate))),
             abs(levels[2:] - levels[:-2]).mean(axis=0),
             band_noisiness(power[::2], hz, rate),
             modulation_spectra(sound, rate).ravel(),
@@ -57,7 +56,7 @@ class ProfileExtractor(Extractor):
 
 def band_noisiness(power: np.ndarray, hz: np.ndarray, rate: int) -> np.ndarray:
     """The log of each band's aperiodic share: its mean, spread and first and last deciles."""
-    masks = (_bands(hz, _mel_edges(HARMONIC_BANDS, rate)) > 0).T
+    masks = (band_means(hz, _mel_edges(HARMONIC_BANDS, rate)) > 0).T
     correlations = np.fft.irfft(power[:, None] * masks)
     taper = np.fft.irfft(abs(np.fft.rfft(np.hanning(correlations.shape[2]))) ** 2)
     lags = slice(rate // PITCH_RANGE_HZ[1], rate // PITCH_RANGE_HZ[0])
@@ -74,12 +73,15 @@ def modulation_spectra(sound: np.ndarray, rate: int) -> np.ndarray:
     """How much each band's level swings at each speed, in dB, shaped (bands, speeds)."""
     power, hz = _spectra(sound, rate, SHORT_WINDOW_S)
     edges = np.maximum(_mel_edges(MODULATION_BANDS, rate), 2 / SHORT_WINDOW_S)
-    levels = _db(power / power.mean() @ _bands(hz, edges)).T
+    levels = decibels(power / power.mean() @ band_means(hz, edges)).T
     frame_rate = 8 / SHORT_WINDOW_S
     swings = [_spectra(band - band.mean(), frame_rate, 0.32) for band in levels]
-    return _db(
+    return decibels(
         np.array(
-            [found.mean(axis=0) @ _bands(speeds, MODULATION_EDGES_HZ) for found, speeds in swings]
+            [
+                found.mean(axis=0) @ band_means(speeds, MODULATION_EDGES_HZ)
+                for found, speeds in swings
+            ]
         )
     )
 
@@ -101,7 +103,7 @@ def pitch_steadiness(sound: np.ndarray) -> np.ndarray:
         np.percentile(abs(drift), [50, 90, 100]),
         *changes,
         np.percentile(1 - track["strength"][voiced], [10, 50, 90]).clip(1e-4),
-        np.sqrt(tremor @ _bands(np.fft.rfftfreq(size, PITCH_STEP_S), TREMOR_EDGES_HZ)),
+        np.sqrt(tremor @ band_means(np.fft.rfftfreq(size, PITCH_STEP_S), TREMOR_EDGES_HZ)),
     ]
     return np.concatenate([[np.median(pitch), voiced.mean()], np.log(np.concatenate(small) + 1e-6)])
 
@@ -115,13 +117,3 @@ def _spectra(samples: np.ndarray, rate: float, window_s: float) -> tuple[np.ndar
 
 def _mel_edges(bands: int, rate: int) -> np.ndarray:
     return np.geomspace(LOWEST_HZ + 300, rate / 2 + 300, bands + 1) - 300
-
-
-def _bands(hz: np.ndarray, edges: Sequence[float] | np.ndarray) -> np.ndarray:
-    """The matrix that averages frequencies within each band, shaped (frequencies, bands)."""
-    inside = np.digitize(hz, edges)[:, None] == np.arange(1, len(edges))
-    return (inside / np.maximum(inside.sum(axis=0), 1)).astype(np.float32)
-
-
-def _db(power: np.ndarray) -> np.ndarray:
-    return 10 * np.log10(power + 1e-14)

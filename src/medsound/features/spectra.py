@@ -1,5 +1,6 @@
 """Short-time spectra, shared by the kinds of feature."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -24,6 +25,16 @@ def fourier_basis(taper: np.ndarray, fft: int) -> np.ndarray:
     """What a frame is multiplied by for its spectrum's two parts, shaped (2, bins, window)."""
     spectra = np.fft.rfft(np.diag(taper), fft).T
     return np.array([spectra.real, spectra.imag])
+
+
+def band_means(hz: np.ndarray, edges: Sequence[float] | np.ndarray) -> np.ndarray:
+    """The matrix that averages frequencies within each band, shaped (frequencies, bands)."""
+    inside = np.digitize(hz, edges)[:, None] == np.arange(1, len(edges))
+    return (inside / np.maximum(inside.sum(axis=0), 1)).astype(np.float32)
+
+
+def decibels(power: np.ndarray) -> np.ndarray:
+    return 10 * np.log10(power + 1e-14)
 
 
 def db_below_peak(power: np.ndarray, floor_db: float) -> np.ndarray:

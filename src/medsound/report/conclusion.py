@@ -2,6 +2,7 @@
 
 from medsound.config.catalogue import CHANNEL, COVARIATES
 from medsound.evaluation.verdict import EXPLAINED, FAILED, HOLDS, NOT_POSSIBLE, beats_chance
+from medsound.report.confounding import telling_parts
 from medsound.report.wording import (
     Figures,
     Finding,
@@ -56,6 +57,8 @@ def conclusion(verdict: Figures, figures: Figures, audit: Figures) -> Finding:
     remedies = list(dict.fromkeys(CHECKS[name][1] for name in failed))
     if verdict["verdict"] == EXPLAINED and len(remedies) > 1:
         remedies = [remedy for remedy in remedies if remedy != MORE_PEOPLE]
+    if CHANNEL in failed and (parts := telling_parts(audit["controls"][CHANNEL])):
+        auc += f" {audit['notes'][CHANNEL]['differences'][parts[0][0]]}"
     detail = f"{auc} {left} To settle it, {'; '.join(remedies)}."
     if verdict["verdict"] == EXPLAINED:
         causes = listing(_causes(verdict["explained_by"], audit["controls"]))

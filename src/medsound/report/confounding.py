@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
-from medsound.channel.parts import PHRASES
+from medsound.channel.parts import GENERAL_PARTS, PHRASES
 from medsound.config.catalogue import CHANNEL, COVARIATES
 from medsound.corpus.covariates import FILE_PROPERTIES
 from medsound.evaluation.verdict import (
+    AS_WELL,
     FAILED,
     PASSED,
     beats_chance,
@@ -51,7 +52,7 @@ def findings(
 
 def _channel(control: Figures, differences: dict[str, str], figures: Figures) -> Iterator[Named]:
     yield "channel_alone", _alone("the recording channel", control, figures)
-    for name, part in _telling(control["parts"]):
+    for name, part in telling_parts(control):
         headline = f"The classes differ in {PHRASES[name]}."
         detail = f"{differences[name]} By itself this gives an AUC of {interval(part, 'auc')}."
         yield f"channel:{name}", Finding("warning", headline, detail)
@@ -62,6 +63,12 @@ def _channel(control: Figures, differences: dict[str, str], figures: Figures) ->
             "devices, name them in a column for data.columns.site."
         )
         yield f"conditions:{name}", Finding("warning", headline, detail)
+
+
+def telling_parts(channel: Figures) -> list[tuple[str, Figures]]:
+    """The parts of the channel that predict the label, with the likeliest cause first."""
+    parts = _telling(channel["parts"])
+    return sorted(parts, key=lambda named: AS_WELL * (named[0] in GENERAL_PARTS) - named[1]["auc"])
 
 
 def _telling(parts: Figures) -> list[tuple[str, Figures]]:
