@@ -14,6 +14,7 @@ data:
     end: null
     site: null  # null finds site, centre, center, hospital, clinic, device or source
     sound: null  # the kind of recording; null finds sound, task, vowel or position
+    score: null  # held-out scores of a model trained elsewhere, to audit as `given`
   classes: [healthy, COVID-19]  # the labels to keep; [] keeps all
   positive: COVID-19
   covariates: [age, gender, respiratory_condition, fever_muscle_pain]
@@ -53,7 +54,7 @@ pad:
   fill: zeros  # zeros or mirror
 
 features:
-  kind: logmel  # what AGEDR reads: logmel or profile
+  kind: logmel  # what AGEDR reads: logmel, profile or beats
   logmel:
     fft: 2048
     window: 512
@@ -75,6 +76,7 @@ split:
   separate_by: null  # such as sex, for one model for each value
   tuning_share: 0.2
   repeats: null  # of the cross-validation, for all but networks; null is more for fewer people
+  balance_sites: true  # models learn from classes that weigh the same within each site
 
 train:
   enabled: true
@@ -104,7 +106,7 @@ classify:
   svm_c: 1.0
 
 baselines:
-  # dacnn, svm, gmm, adaboost, random_forest, aann, profile, encoder, wav2vec2,
+  # dacnn, svm, gmm, adaboost, random_forest, aann, profile, beats, encoder, wav2vec2,
   # mobilenet_v2, ast, disenib, ibd_sr, ensemble
   models: []
   # Your own: add a name to `models`, and a section such as
@@ -127,6 +129,7 @@ evaluate:
   sensitivity: null  # such as 0.9, to set the threshold for it; null cuts at the prevalence
   prevalence: null  # where the model will be used, for predictive values; null is the study's
   width: 0.1  # the report says how many people would narrow the AUC's interval to this
+  threshold: null  # of the probabilities in data.columns.score, to judge them as they are
 
 compute:
   device: auto  # auto, cpu or cuda

@@ -23,6 +23,7 @@ def run(stage: Stage) -> None:
         "has_subjects": selection.has_subjects,
         "kinds": selection.kinds,
         "problems": selection.problems,
+        "scores": selection.scores,
         "roles": find_roles(selection, params.data.columns),
     }
     write_json(paths.FILTER / "study.json", study)

@@ -195,7 +195,7 @@ def test_a_level_that_hardly_varies_is_left_out():
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("rate", [8000, 11025, 22050, 50000, 96000])
+@pytest.mark.parametrize("rate", [2000, 4000, 8000, 11025, 22050, 50000, 96000])
 def test_odd_recordings_give_a_vector_without_a_warning(rate):
     noise = np.random.default_rng(0).normal(0, 0.1, rate).astype(np.float32)
     click = np.where(np.arange(rate) == 100, noise, 0)

@@ -72,4 +72,16 @@ def test_erasure_removes_the_attributes_and_keeps_the_disease(missing):
     rho = [found["age"]["within_classes"]["beta"]["rho"] for found in (before, after)]
     assert rho[0] > 0.6 > 0.15 > rho[1]
     assert after["label"]["residual_auc"] > 0.9
-    assert (erased[:, 4:] == z[:, 4:]).all()
+
+
+def test_erasure_takes_each_attribute_out_of_the_others_blocks():
+    z, train = latent(), HALVES[1]
+    z[:, 7] += 4 * SEX
+    z[:, 5] += 2 * AGE
+    values = np.column_stack([SEX, AGE])[train]
+    parts = fit_erasure(z[train], list(BLOCKS.values()), values, [2, None], LABELS[train])
+    before, after = figures(z), figures(infer(nn.Sequential(*parts), z))
+    sex, age = ([f[name]["within_classes"] for f in (before, after)] for name in ("sex", "age"))
+    assert sex[0]["age"]["auc"] > 0.95 > 0.6 > sex[1]["age"]["auc"]
+    assert age[0]["sex"]["rho"] > 0.6 > 0.2 > age[1]["sex"]["rho"]
+    assert min(sex[1]["sex"]["auc"], age[1]["age"]["rho"]) > 0.9

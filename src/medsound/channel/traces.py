@@ -38,6 +38,8 @@ def band_ends_hz(frames: Spectra) -> np.ndarray:
 
 def holes(samples: np.ndarray, rate: int) -> np.ndarray:
     """The share of moments at which a narrow band drops out, as it does in a starved codec."""
+    if rate / 2 <= HOLE_EDGES_HZ[0] + HOLE_WIDTH_HZ:
+        return np.empty(0)
     frames = spectra(samples, rate, 0.016)
     edges_hz = np.arange(HOLE_EDGES_HZ[0], HOLE_EDGES_HZ[-1] + 1, HOLE_WIDTH_HZ)
     levels = decibels(frames.in_bands(edges_hz))

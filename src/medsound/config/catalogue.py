@@ -37,6 +37,7 @@ FEATURES = {
     "stft": Kind("medsound.features.spectrograms:StftExtractor"),
     "acoustic": Kind("medsound.features.acoustic:AcousticExtractor", "voice"),
     "profile": Kind("medsound.features.profile:ProfileExtractor", "voice"),
+    "beats": Kind("medsound.features.beats:BeatsExtractor"),
     "encoder": Kind("medsound.features.encoder:EncoderExtractor", "pretrained"),
     "wav2vec2": Kind("medsound.features.encoder:EncoderExtractor", "pretrained"),
 }
@@ -50,6 +51,7 @@ BASELINES = {
     "random_forest": Entry(f"{_CLASSICAL}.trees:forests", "acoustic", "classical"),
     "aann": Entry(f"{_CLASSICAL}.aann:auto_associators", "acoustic", "classical"),
     "profile": Entry(f"{_CLASSICAL}.svm:svms", "profile", "classical", quick=True),
+    "beats": Entry(f"{_CLASSICAL}.linear:linear_probes", "beats", "classical", quick=True),
     "encoder": Entry(f"{_CLASSICAL}.linear:linear_probes", "encoder", "encoder"),
     "wav2vec2": Entry(f"{_CLASSICAL}.linear:linear_probes", "wav2vec2", "encoder"),
     "mobilenet_v2": Entry(f"{_NETWORKS}.stock:MobileNet", "logmel", extra="pretrained"),
@@ -68,7 +70,7 @@ HEADS = {
     "agedr_svm_beta": replace(_SVM_HEAD, features="beta"),
 }
 
-COVARIATES, CHANNEL, ENSEMBLE = "covariates", "channel", "ensemble"
+COVARIATES, CHANNEL, ENSEMBLE, GIVEN = "covariates", "channel", "ensemble", "given"
 # The models above are candidates. A control is shown something that cannot hold the condition.
 CONTROLS = {
     COVARIATES: Entry("medsound.estimators.controls:Regression", "table"),

@@ -16,6 +16,7 @@ from medsound.config.catalogue import (
     CONTROLS,
     ENSEMBLE,
     FEATURES,
+    GIVEN,
     HEADS,
     audio_models,
     baselines_of,
@@ -123,6 +124,7 @@ def _describe(problem: Any, where: str, known: set[str]) -> str:
 def _check_sections(settings: Baselines) -> None:
     """Each section belongs to one of our baselines, or defines a model of the user's own."""
     ours = {entry.section or name for name, entry in BASELINES.items()}
+    taken = {*ours, *BASELINES, *HEADS, *CONTROLS, GIVEN}
     for name, section in settings.sections.items():
         if "model" not in section:
             if name not in ours or "features" in section:
@@ -130,7 +132,7 @@ def _check_sections(settings: Baselines) -> None:
                     f"baselines.{name}: unknown param. Ours have the sections "
                     f"{', '.join(sorted(ours))}; a model of your own needs `model` and `features`."
                 )
-        elif name in {*ours, *BASELINES, *HEADS, *CONTROLS} or not re.fullmatch(r"\w+", name, re.A):
+        elif name in taken or not re.fullmatch(r"\w+", name, re.A):
             raise UserError(
                 f"baselines.{name}: your own model needs a name of its own, in letters, digits "
                 "and underscores."
@@ -152,6 +154,7 @@ def _check_together(params: Params) -> None:
         sizes += [entry.smallest_log_mel for entry in HEADS.values()]
     models = audio_models(params)
     members = ensemble_members(models, params.baselines.ensemble)
+    judged = [*models, *([GIVEN] if data.columns.score else [])]
     frames = params.pad.samples // mel.hop + 1
     smallest = max(sizes, default=1)
     shaping = [name for name in TABLE_PARAMS if getattr(data, name)]
@@ -166,9 +169,12 @@ def _check_together(params: Params) -> None:
             data.source == "table" or not shaping
         ),
         "baselines.models: a model is listed twice.": len(set(listed)) == len(listed),
-        "baselines.models: expected a model, since train.enabled is false.": models,
-        f"evaluate.primary: expected one of this study's models: {', '.join(models)}.": (
-            params.evaluate.primary in models
+        "baselines.models: expected a model, since train.enabled is false.": judged,
+        f"evaluate.primary: expected one of this study's models: {', '.join(judged)}.": (
+            params.evaluate.primary in judged
+        ),
+        "evaluate.threshold: expected null, unless data.columns.score names a column.": (
+            data.columns.score or not params.evaluate.threshold
         ),
         "baselines.ensemble: expected two or more of this study's other audio models.": (
             ENSEMBLE not in listed

@@ -6,10 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from medsound.config import paths
+from medsound.config.catalogue import GIVEN
 from medsound.config.editing import assign, load_document
 from medsound.errors import UserError
 
 PRESETS = Path(__file__).with_name("presets")
+AUDIT_ONLY = {"train.enabled": False, "baselines.models": [], "evaluate.primary": GIVEN}
 OWN_CODE = "!/*.py\n!/models/\n/models/*\n!/models/*.py\n"
 # A list of what git may see, so that recordings or a table kept in the study stay out of it.
 GITIGNORE = f"""\
@@ -37,6 +39,8 @@ def preset_params(
     document = load_document(paths.template() / "params.yaml")
     assign(document, load_document(PRESETS / f"{preset}.yaml") or {})
     assign(document, {"data.path": _data_path(data, folder)} if data else {})
+    if overrides.get("data.columns.score"):
+        assign(document, AUDIT_ONLY)
     assign(document, overrides)
     if data:
         _anchor_paths(document["data"], data.expanduser())

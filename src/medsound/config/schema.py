@@ -67,6 +67,7 @@ class Columns(Section):
     end: Name | None = None
     site: Name | None = None
     sound: Name | None = None
+    score: Name | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -144,7 +145,7 @@ class Encoder(Section):
 
 @dataclass(frozen=True, slots=True)
 class Features(Section):
-    kind: Literal["logmel", "profile"]
+    kind: Literal["logmel", "profile", "beats"]
     logmel: LogMel
     encoder: Encoder
     wav2vec2: Encoder
@@ -158,6 +159,7 @@ class Split(Section):
     separate_by: Name | None
     tuning_share: Annotated[float, Limits(gt=0, le=0.5)]
     repeats: Annotated[int, Limits(ge=1, le=20)] | None = None  # by default, more for fewer people
+    balance_sites: bool = True
 
 
 @dataclass(frozen=True, slots=True)
@@ -170,7 +172,7 @@ class Attribute(Section):
 @dataclass(frozen=True, slots=True)
 class Train(Section):
     enabled: bool
-    epochs: Count
+    epochs: Count | None  # by default, as many as make enough steps
     batch_size: Annotated[int, Limits(ge=2)]
     disentangle: bool
     beta_width: Count
@@ -235,6 +237,7 @@ class Evaluate(Section):
     sensitivity: Annotated[float, Limits(gt=0, lt=1)] | None = None
     prevalence: Annotated[float, Limits(gt=0, lt=1)] | None = None
     width: Annotated[float, Limits(gt=0, lt=1)] = 0.1  # of the AUC's interval, as it is wished
+    threshold: Annotated[float, Limits(gt=0, lt=1)] | None = None  # for given probabilities
 
 
 @dataclass(frozen=True, slots=True)

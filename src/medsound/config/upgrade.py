@@ -17,6 +17,7 @@ NEW_PARAMS = [
     "data.columns.end",
     "data.columns.site",
     "data.columns.sound",
+    "data.columns.score",
     "data.types",
     "data.missing",
     "data.audio",
@@ -30,10 +31,12 @@ NEW_PARAMS = [
     "segment.channel",
     "segment.window_s",
     "split.repeats",
+    "split.balance_sites",
     "baselines.dacnn.rotate",
     "evaluate.sensitivity",
     "evaluate.prevalence",
     "evaluate.width",
+    "evaluate.threshold",
     "compute.tuned_gpu",
 ]
 # The report now draws every figure.

@@ -30,6 +30,10 @@ class Cohort:
     kinds: dict[str, Kind] = field(default_factory=dict)  # of each column of the user's table
     problems: dict[str, str] = field(default_factory=dict)  # why a column cannot be used
     roles: dict[str, str] = field(default_factory=dict)  # the columns of `site` and `sound`, if any
+    scores: list[str] = field(default_factory=list)  # the columns of the model `given`, if any
+    # The subjects whom that model's own folds divide; None if the table does not give its folds.
+    divided: int | None = None
+    balance_sites: bool = False
 
     @classmethod
     def load(cls, folder: Path) -> "Cohort":
@@ -65,6 +69,11 @@ class Cohort:
     def sounds(self) -> np.ndarray:
         """Each unit's kind of recording, likewise."""
         return self._role("sound")
+
+    @cached_property
+    def training_sites(self) -> np.ndarray:
+        """Numbers for the sites that a model must not learn. They are all 0 if there are none."""
+        return pd.factorize(self.sites, sort=True)[0] * self.balance_sites
 
     def _role(self, role: str) -> np.ndarray:
         if role not in self.roles:

@@ -13,8 +13,9 @@ from medsound.corpus import subjects
 from medsound.corpus.columns import RESERVED, column, own_name, says_none, stored_name
 from medsound.corpus.details import spread_details
 from medsound.corpus.kinds import Kind, type_column
-from medsound.corpus.labels import find_class, renamed
+from medsound.corpus.labels import find_class, order_classes, renamed
 from medsound.corpus.privacy import MIN_SUBJECTS
+from medsound.corpus.scores import read_scores, score_columns
 from medsound.corpus.spreadsheet import numbered_repeats
 from medsound.corpus.values import categories, column_key
 
@@ -42,6 +43,7 @@ class Selection:
     steps: dict[str, pd.DataFrame] = field(default_factory=dict)  # Who was left after each.
     kinds: dict[str, Kind] = field(default_factory=dict)
     problems: dict[str, str] = field(default_factory=dict)  # Why a column cannot be used.
+    scores: list[str] = field(default_factory=list)  # The columns of `data.columns.score`.
     expert_rows: pd.DataFrame | None = None
     origin: str = "The table lists"  # It begins the sentence that counts the recordings.
     notes: list[str] = field(default_factory=list)  # What the user should know, but stops nothing.
@@ -114,8 +116,11 @@ class Selection:
         for role in ("site", "sound"):
             if (name := getattr(data.columns, role)) and not says_none(name):
                 stated[stored_name(table.columns, name, f"data.columns.{role}")] = "category"
-        cells = {}
-        for name in table.columns.drop(list(RESERVED), errors="ignore"):
+        if data.columns.score:
+            classes = order_classes(table["label"], data.positive)
+            self.scores = score_columns(table.columns, data.columns.score, classes)
+        cells = {name: read_scores(table[name], data.missing or []) for name in self.scores}
+        for name in table.columns.drop([*RESERVED, *self.scores], errors="ignore"):
             self.kinds[name] = "category"
             if own_name(name) not in as_written or name in stated:
                 typed = type_column(

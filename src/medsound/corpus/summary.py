@@ -40,6 +40,8 @@ def describe(selection: Selection, params: Params, columns: list[NamedColumn]) -
         yield f"Rows are stretches of their files, from '{roles['start']}' to '{roles['end']}'."
     positive = order_classes(recordings["label"], params.data.positive)[-1]
     yield f"Classes: {_counted(recordings['label'])}. The positive one is '{positive}'."
+    if selection.scores:
+        yield f"Scores to audit: {', '.join(selection.scores)}. Higher must mean more likely."
     grouping = find_roles(selection, params.data.columns)
     for role, name in grouping.items():
         cells = column(recordings, name, f"data.columns.{role}")

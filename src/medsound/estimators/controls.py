@@ -1,6 +1,7 @@
 """The model of a control, which is given something that cannot hold the condition."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -53,6 +54,8 @@ class Regression(Choice):
 
 def fit_control(make: Callable[[], Estimator], shown: Shown, plan: Plan, seed: int) -> Control:
     """`make` gives the model of the whole. Everything else gets a `Regression`."""
+    # Unlike a candidate, a control is there to learn all that it can from the sites.
+    plan = Plan(replace(plan.cohort, balance_sites=False), plan.fits)
 
     def margins(make: Callable[[], Estimator], view: View, fits: list[Fit]) -> Margins:
         return {

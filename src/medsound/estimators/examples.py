@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from medsound.protocol.ranking import Pairs, auc
+from medsound.protocol.ranking import auc, pairs_within
 from medsound.protocol.targets import against_the_rest
 from medsound.rows import Inputs, Rows
 
@@ -23,6 +23,7 @@ class Examples:
     categories: list[int | None] = field(default_factory=list)  # None for a measurement
     # For a model that cross-validates: the inner fold that holds each row out, or -1 for none.
     folds: np.ndarray | None = None
+    sites: np.ndarray | None = None  # as numbers
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -34,9 +35,21 @@ class Examples:
     def with_inputs(self, inputs: np.ndarray) -> "Examples":
         return replace(self, inputs=inputs)
 
+    @property
+    def site_numbers(self) -> np.ndarray:
+        return np.zeros(len(self), int) if self.sites is None else self.sites
+
     def balanced(self) -> "Examples":
-        """Every class with the same total weight."""
-        weights = self.weights / np.bincount(self.labels, self.weights)[self.labels]
+        """Every class with the same total weight, within each site and over all of them.
+
+        A site counts by the root of its second largest class, since it takes two classes to teach
+        anything but the site itself.
+        """
+        sites, totals = self.site_numbers, np.zeros((self.site_numbers.max() + 1, self.classes))
+        np.add.at(totals, (sites, self.labels), self.weights)
+        worth = np.sqrt(np.sort(totals, axis=1)[:, -2] + self.weights.max() / 4)
+        weights = self.weights * worth[sites] / totals[sites, self.labels]
+        weights /= np.bincount(self.labels, weights)[self.labels]
         return replace(self, weights=weights / weights.mean())
 
     def take(self, rows: np.ndarray) -> "Examples":
@@ -62,11 +75,16 @@ class Examples:
             weights=self.weights[rows],
             attributes=self.attribute_values[rows],
             folds=None if self.folds is None else self.folds[rows],
+            sites=self.site_numbers[rows],
         )
 
 
 def ranking_quality(margins: np.ndarray, examples: Examples) -> float:
-    """The mean AUC of the margins, for choosing among epochs and hyper-parameters."""
+    """The mean AUC of the margins, for choosing among epochs and hyper-parameters.
+
+    Only rows of one site are compared, unless no site has both classes.
+    """
     truths, once = against_the_rest(examples.labels, examples.classes), np.ones((len(examples), 1))
-    pairs = [[Pairs(np.flatnonzero(truth), np.flatnonzero(~truth))] for truth in truths.T]
+    sites = examples.site_numbers
+    pairs = [pairs_within(truth, sites) or pairs_within(truth, 0 * sites) for truth in truths.T]
     return float(np.mean([auc(*each, once) for each in zip(margins.T, pairs, strict=True)]))

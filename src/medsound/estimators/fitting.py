@@ -11,7 +11,7 @@ from medsound.estimators.base import Estimator
 from medsound.estimators.examples import Examples
 from medsound.estimators.run import Run
 from medsound.parallel import limited_threads
-from medsound.protocol.dealing import Deck
+from medsound.protocol.dealing import Deck, packed
 from medsound.protocol.plan import Fit, Plan
 from medsound.protocol.targets import against_the_rest, subject_weights
 from medsound.protocol.view import View
@@ -20,6 +20,7 @@ from medsound.rows import Rows, mean_by_owner, rows_of
 VERIFIED_ROWS = 24
 SCALING_ROWS = 4096
 INNER_FOLDS = 3
+FEWEST_AT_A_SITE = 8  # subjects of each class, for its fold to tell hyper-parameters apart
 MANY_SUBJECTS = 400  # With more, the tuning subjects alone choose as well as inner folds do.
 
 
@@ -47,6 +48,7 @@ def fit_estimator(
     if estimator.imbalance == "noise":
         copies = [Rows([copy], learned_rows) for copy in view.noisy_copies()]
         examples = plain.with_noisy_copies(copies, np.random.default_rng(run.seed))
+        examples = examples.balanced() if np.ptp(examples.site_numbers) else examples
     scored = np.union1d(fit.known, fit.test)
     rows = rows_of(owners, scored if final else np.setdiff1d(scored, learned))
     margins = np.full((len(owners), against_the_rest(plain.labels, plain.classes).shape[1]), np.nan)
@@ -80,14 +82,25 @@ def fit_estimator(
 
 
 def _inner_folds(plan: Plan, fit: Fit, units: np.ndarray, seed: int) -> np.ndarray:
-    """For the rows of these units: a few folds by subject, or else the tuning subjects as one."""
+    """For the rows of these units: a few folds by site or by subject, or the tuning subjects."""
     labels, subjects = plan.cohort.labels[units], plan.cohort.subjects[units]
+    ways = [_folds_by_site(plan.cohort.training_sites[units], labels, subjects)]
     if len(np.unique(subjects)) <= MANY_SUBJECTS:
         deck = Deck(labels, subjects, np.zeros_like(labels))
-        folds = deck.deal(INNER_FOLDS, np.random.default_rng(seed))
-        if all(np.isin(labels, labels[folds != fold]).all() for fold in range(INNER_FOLDS)):
+        ways.append(deck.deal(INNER_FOLDS, np.random.default_rng(seed)))
+    for folds in ways:
+        if all(np.isin(labels, labels[folds != fold]).all() for fold in range(folds.max() + 1)):
             return folds
     return np.where(np.isin(units, fit.tuning), 0, -1)
+
+
+def _folds_by_site(sites: np.ndarray, labels: np.ndarray, subjects: np.ndarray) -> np.ndarray:
+    """Whole sites in each fold. All rows are in one, unless each fold has people of every class."""
+    _, first, owners = np.unique(subjects, return_index=True, return_inverse=True)
+    folds = packed(np.bincount(sites[first]), INNER_FOLDS)[sites[first]]
+    counts = np.zeros((folds.max() + 1, labels.max() + 1))
+    np.add.at(counts, (folds, labels[first]), 1)
+    return folds[owners] * (counts.min() >= FEWEST_AT_A_SITE)
 
 
 def _scale(estimator: Estimator, examples: Examples) -> tuple[np.ndarray, np.ndarray]:
@@ -131,4 +144,5 @@ def examples_of(
             categories.append(len(variable.levels(units)))
     values = np.array(columns, np.float32).reshape(len(columns), len(cohort.units)).T[owners[rows]]
     weights, labels = subject_weights(cohort.subjects[owners[rows]]), cohort.labels[owners[rows]]
-    return Examples(Rows([inputs], rows), labels, len(cohort.classes), weights, values, categories)
+    sites, classes = cohort.training_sites[owners[rows]], len(cohort.classes)
+    return Examples(Rows([inputs], rows), labels, classes, weights, values, categories, sites=sites)

@@ -46,6 +46,7 @@ def weigh(
     offsets, factors = np.zeros(shape), np.ones(shape)
     if not fused and sounds.max() < 0:
         return Weighing(offsets, factors)
+    margins = _within_sites(cohort, units, margins)
     overall = _contrast(cohort, units, margins)
     usual = overall.shrunk(overall.separation, USUAL_SEPARATION, MEMBERS_VARY)
     usual = usual.clip(LEAST_SEPARATION)
@@ -57,6 +58,19 @@ def weigh(
         factors[:-1] /= factors[:-1].mean(axis=0)
     # The square favours the better member, as is right for members that hear much the same.
     return Weighing(offsets, factors * usual**2 / overall.spread if fused else factors)
+
+
+def _within_sites(cohort: Cohort, units: np.ndarray, margins: np.ndarray) -> np.ndarray:
+    """The margins less each site's offset, so that a member earns nothing by knowing the site."""
+    labels, sites = cohort.labels[units], cohort.training_sites
+    if not len(units) or not np.ptp(sites[units]):
+        return margins
+    by_site = sites[units, None] == np.arange(sites.max() + 1)
+    design = np.hstack([by_site, labels[:, None] == np.unique(labels)]).astype(float)
+    # The slight penalty leaves to the classes whatever the sites cannot be told from.
+    penalty = np.diag([1.0] * by_site.shape[1] + [0.0] * len(np.unique(labels)))
+    effects = np.linalg.solve(design.T @ design + penalty, design.T @ margins[units])
+    return margins - effects[sites]
 
 
 def _contrast(cohort: Cohort, units: np.ndarray, margins: np.ndarray) -> _Contrast:

@@ -7,11 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from medsound.config.catalogue import CHANNEL, COVARIATES
+from medsound.config.catalogue import CHANNEL, COVARIATES, GIVEN
 from medsound.config.schema import Evaluate
 from medsound.corpus.covariates import read_covariates
 from medsound.evaluation import clinical
 from medsound.evaluation.audit import Audit
+from medsound.evaluation.given import scored_as_given
 from medsound.evaluation.intervals import Figures
 from medsound.evaluation.matching import match
 from medsound.evaluation.scoring import HeldOut, Scored, by_recording
@@ -38,21 +39,25 @@ class Evaluation:
         seed: int,
     ) -> None:
         self.plan, self.covariates, self.settings = plan, covariates, settings
-        self.candidates, self.controls = list(candidates), list(controls)
+        self.candidates = [*candidates, *([GIVEN] if plan.cohort.scores else [])]
+        self.controls = list(controls)
         self.notes = {name: control.notes for name, control in controls.items()}
         fits = plan.only("fold", "repeat").fits
         self.tested = tested = HeldOut(plan, fits, settings.resamples, seed)
         members = candidates | {name: [control.margins] for name, control in controls.items()}
         self.models = {n: Scored(plan, m, tested, settings.sensitivity) for n, m in members.items()}
+        if plan.cohort.scores:
+            given = scored_as_given(plan, tested, settings.sensitivity, settings.threshold)
+            self.models = {GIVEN: given, **self.models}
         self.aucs = {
             n: tested.truth.auc(m.predictions.probabilities) for n, m in self.models.items()
         }
         self.audit = Audit(plan, tested, controls)
         self.matching = match(tested, covariates, settings)
         sites = Sites(plan, settings.resamples, seed)
-        self.sites = {name: sites.measure(self.models[name]) for name in candidates}
+        self.sites = {name: sites.measure(self.models[name]) for name in self.candidates}
         self.rivals = {
-            name: self.audit.rivals(self.models[name].out_of_fold) for name in candidates
+            name: self.audit.rivals(self.models[name].out_of_fold) for name in self.candidates
         }
         self.figures = cache(self._figures)
 
@@ -122,6 +127,8 @@ class Evaluation:
         tested, model, settings = self.tested, self.models[name], self.settings
         truth, (probabilities, decisions) = tested.truth, model.predictions
         counts, apart = tested.count(), clinical.recalibrated_apart(truth, model.out_of_fold)
+        if name == GIVEN and settings.threshold:
+            apart = probabilities
         recordings, scores = by_recording(tested, model)
         sites = tested.cohort.sites[tested.first]
         partitions = (truth.strata, tested.within_folds.strata, sites)
@@ -143,6 +150,10 @@ class Evaluation:
                 len(tested.first) * self.aucs[name].growth_for(settings.width)
             ),
         }
+        if name == GIVEN:
+            divided = tested.cohort.divided
+            figures |= {"leaky": bool(divided), "folds_known": divided is not None}
+            figures |= {"divided_subjects": divided} if divided else {}
         if self.matching.enough:
             figures |= truth.auc(probabilities, self.matching.pairs).interval.named("matched_auc")
         if name in self.candidates:

@@ -26,6 +26,8 @@ class Sites:
         means: Figures = {}
         each: dict[str, Any] = {}
         for way, tested in self.tested.items():
+            if tested.fits[0].name not in model.members[0]:  # Given scores cannot be fitted anew.
+                continue
             predictions = model.predict(model.margins(tested), tested.groups)
             sites, aucs = tested.cohort.sites[tested.first], []
             named = common_levels(sites, tested.subjects)

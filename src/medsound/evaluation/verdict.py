@@ -32,7 +32,9 @@ def judge(figures: Figures, rivals: Figures) -> Verdict:
     listens = figures["foretold_share"] > FORETOLD
     checks = {
         "beats_chance": _result(beats_chance(figures, "auc")),
-        "new_people": _result(not figures["leaky"]),
+        "new_people": _result(not figures["leaky"])
+        if figures.get("folds_known", True)
+        else NOT_POSSIBLE,
         "both_classes": _result(
             figures["one_sided_share"] < 0.5 and figures["one_sided_site_share"] < 0.1
         ),

@@ -4,6 +4,8 @@ Every band's level is taken relative to its own median. A stethoscope's colour t
 what remains is how the sound rises and falls through each cycle.
 """
 
+from itertools import pairwise
+
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy import signal
@@ -15,9 +17,8 @@ from medsound.features.spectra import band_means, decibels, power_spectra
 EDGES_HZ = np.array([20, 40, 60, 85, 120, 160, 210, 280, 370, 480, 620, 800])
 BEAT_BANDS = slice(0, 5)
 WINDOW_S, FRAMES_PER_S = 0.05, 100
+SHORTEST_S, LOUDEST_DB = 2, 30
 RANGE_DB = 70  # Under this, a band holds only the rounding of the samples.
-PERCENTILES = [5, 25, 75, 90, 98]
-MODULATION_EDGES_HZ = (0.4, 1.7, 3.4, 6, 10, 18)
 # In frames: from 36 to 150 beats a minute, and the times from the first sound to the second.
 PERIODS, SYSTOLES = (40, 166), (20, 45)
 SOUND = 6  # on each side of a heart sound's middle
@@ -29,41 +30,29 @@ class BeatsExtractor(Extractor):
     clips_worth_workers = 1500
 
     def __call__(self, clips: list[Clip]) -> np.ndarray:
-        rows = [self.measure(clip.samples) for clip in clips]
-        return np.array([np.concatenate([*map(np.ravel, r.values())]) for r in rows], np.float32)
+        return np.array([self._measure(clip.samples) for clip in clips], np.float32)
 
-    def measure(self, samples: np.ndarray) -> dict[str, np.ndarray]:
-        levels = relative_levels(samples, self.rate)
-        envelope = np.minimum(levels[:, BEAT_BANDS].mean(axis=1).clip(0), 30)
+    def _measure(self, samples: np.ndarray) -> np.ndarray:
+        """Each band's level in each phase of the cycle, how well it repeats, and the timing.
+
+        The levels' spread and their modulation are left out, since they follow the noise floor.
+        """
+        levels = _relative_levels(samples, self.rate)
+        envelope = levels[:, BEAT_BANDS].mean(axis=1).clip(0, LOUDEST_DB)
         period, systole, regularity = _timing(envelope)
-        scaled = (levels - levels.mean(axis=0)) / (levels.std(axis=0) + 1e-6)
-        correlations = scaled.T @ scaled / len(scaled)
-        swings = power_spectra(scaled.T, np.hanning(len(scaled)), len(scaled))
-        speeds = band_means(np.fft.rfftfreq(len(scaled), 1 / FRAMES_PER_S), MODULATION_EDGES_HZ)
         firsts = _first_sounds(envelope, period, systole)
-        phases = _phase_levels(levels, firsts, systole)
+        phases = np.median(_phase_levels(levels, firsts, systole), axis=0)
+        scaled = (levels - levels.mean(axis=0)) / (levels.std(axis=0) + 1e-6)
+        repeating = (scaled[period:] * scaled[:-period]).mean(axis=0)
         intervals = np.log(np.diff(firsts)) if len(firsts) > 2 else np.zeros(2)
-        quiet = levels[envelope <= np.median(envelope)]
-        return {
-            "percentiles": np.percentile(levels, PERCENTILES, axis=0),
-            "modulation": decibels(swings @ speeds / len(scaled)),
-            "correlations": np.array([*correlations.diagonal(1), *correlations[1, 3:]]),
-            "repeating": (scaled[period:] * scaled[:-period]).mean(axis=0),
-            "quiet": quiet.std(axis=0),
-            "phases": np.median(phases, axis=0),
-            "timing": np.array(
-                [
-                    *np.log([period, systole]),
-                    regularity,
-                    np.log(abs(np.diff(intervals)).mean() + 0.01),
-                ]
-            ),
-        }
+        timing = np.log([period, systole, abs(np.diff(intervals)).mean() + 0.01])
+        return np.concatenate([phases.ravel(), repeating, timing, [regularity]])
 
 
-def relative_levels(samples: np.ndarray, rate: int) -> np.ndarray:
+def _relative_levels(samples: np.ndarray, rate: int) -> np.ndarray:
     """Each band's level over its own median in dB, shaped (frames, bands)."""
     window = round(WINDOW_S * rate)
+    samples = np.pad(samples, (0, max(0, SHORTEST_S * rate - len(samples))), "wrap")
     framed = sliding_window_view(samples - samples.mean(), window)[:: rate // FRAMES_PER_S]
     power = power_spectra(framed, np.hanning(window), 2 * window)
     bands = power @ band_means(np.fft.rfftfreq(2 * window, 1 / rate), EDGES_HZ)
@@ -75,7 +64,7 @@ def _timing(envelope: np.ndarray) -> tuple[int, int, float]:
     """The period and the systole in frames, and how alike one cycle is to the next."""
     centred = envelope - envelope.mean()
     likeness = np.correlate(centred, centred, "full")[len(centred) - 1 :]
-    likeness = np.pad(likeness / (likeness[0] or 1), (0, PERIODS[1]))
+    likeness /= likeness[0] or 1
     period = PERIODS[0] + int(likeness[slice(*PERIODS)].argmax())
     longest = min(SYSTOLES[1], period // 2) + 1
     systole = SYSTOLES[0] + int(likeness[SYSTOLES[0] : longest].argmax())
@@ -92,7 +81,7 @@ def _first_sounds(envelope: np.ndarray, period: int, systole: int) -> np.ndarray
 def _phase_levels(levels: np.ndarray, firsts: np.ndarray, systole: int) -> np.ndarray:
     """The levels in both sounds and in each part of the pauses, shaped (beats, phases, bands)."""
     sums, beats = np.vstack([0 * levels[:1], levels.cumsum(axis=0)]), []
-    for first, following in zip(firsts, firsts[1:], strict=False):
+    for first, following in pairwise(firsts):
         second = first + systole
         last = max(following - SOUND, second + SOUND + DIASTOLE_PARTS)
         edges = [

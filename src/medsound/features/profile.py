@@ -1,6 +1,5 @@
 """A profile of a sustained sound: its spectrum, and how steady and harmonic each band is."""
 
-
 import numpy as np
 import parselmouth
 from numpy.lib.stride_tricks import sliding_window_view

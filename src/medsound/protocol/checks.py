@@ -24,6 +24,8 @@ def check_columns(selection: Selection, params: Params, columns: list[NamedColum
     find_roles(selection, params.data.columns)
     stated = set(map(column_key, params.data.types or {}))
     for name, param, kind in columns:
+        if column_key(name) in selection.scores:
+            raise UserError(f"{param} names '{name}', which holds the scores that are audited.")
         read_variable(
             recordings, selection.kinds, selection.problems, name, param, ATTRIBUTE_KINDS.get(kind)
         )
@@ -78,6 +80,8 @@ def _check_filled(cells: pd.Series, subjects: pd.Series, param: str) -> None:
 def _check_folds(recordings: pd.DataFrame, params: Params) -> None:
     """Try the split. The real one has no more subjects, since reading the audio only drops some."""
     settings = params.split
+    if params.data.columns.score:  # Another model's folds are audited, and may be unusable.
+        recordings = recordings.drop(columns="fold", errors="ignore")
     if settings.by == "segment" and "fold" not in recordings:
         return  # The segments, which are dealt into folds then, are not known yet.
     dealt = recordings.filter(["label", "fold"]).assign(cluster=recordings["subject"], group="")

@@ -43,3 +43,12 @@ class Deck(NamedTuple):
         strata = self.labels[first] * (self.kinds.max() + 1) + self.kinds[first]
         order = np.argsort(strata, kind="stable")
         return self.clusters[first][order], strata[order]
+
+
+def packed(sizes: np.ndarray, parts: int) -> np.ndarray:
+    """The part of each of these sizes, so that the parts come out about as large."""
+    totals, found = np.zeros(parts), np.zeros(len(sizes), int)
+    for item in np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]:
+        found[item] = totals.argmin()
+        totals[found[item]] += sizes[item]
+    return found

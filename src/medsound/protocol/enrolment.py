@@ -10,9 +10,10 @@ from medsound.config.schema import Split
 from medsound.corpus.cohort import count_reasons
 from medsound.corpus.columns import column
 from medsound.corpus.copies import usable_recordings
+from medsound.corpus.values import category_key
 from medsound.errors import UserError
 from medsound.files import write_json
-from medsound.protocol.folds import assign_folds, assign_roles, further_fits
+from medsound.protocol.folds import NEVER_TESTED, assign_folds, assign_roles, further_fits
 from medsound.tables import write_csv
 
 
@@ -28,13 +29,22 @@ def enrol(
 ) -> pd.DataFrame:
     """Split the usable recordings, write the cohort into `folder`, and return the exclusions."""
     units, exclusions = usable_recordings(recordings, quality, near_copies)
-    groups = pd.Series("", units.index)
+    study, groups = study | {"balance_sites": settings.balance_sites}, pd.Series("", units.index)
+    unwanted = {}
     if settings.separate_by:
         groups = column(units, settings.separate_by, "split.separate_by")
-        unknown = units.loc[groups == "", ["recording"]]
-        reason = "no value for split.separate_by"
-        exclusions = pd.concat([exclusions, unknown.assign(reason=reason, detail="")])
-        units = units.drop(unknown.index)
+        unwanted["no value for split.separate_by"] = groups == ""
+    if study["scores"] and "fold" in units:
+        study["divided"] = int((units.groupby("subject")["fold"].nunique() > 1).sum())
+        trained_on = units["fold"].map(category_key) == NEVER_TESTED
+        unwanted["the given model was trained on it"] = trained_on
+        if study["divided"] or trained_on.any():  # Our own models then get folds of their own.
+            units = units.drop(columns="fold")
+    unwanted["no score is given"] = (units[study["scores"]] == "").any(axis=1)
+    for reason, marks in unwanted.items():
+        dropped = units.loc[marks[units.index], ["recording"]]
+        exclusions = pd.concat([exclusions, dropped.assign(reason=reason, detail="")])
+        units = units.drop(dropped.index)
     if lost := [name for name in study["classes"] if name not in set(units["label"])]:
         raise UserError(_no_recordings_message(lost[0], exclusions))
 

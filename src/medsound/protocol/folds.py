@@ -8,7 +8,7 @@ import pandas as pd
 from medsound.config.schema import Split
 from medsound.corpus.values import category_key
 from medsound.errors import UserError
-from medsound.protocol.dealing import Deck
+from medsound.protocol.dealing import Deck, packed
 
 NEVER_TESTED = "train"  # the fold of the training part of a hold-out
 FINAL = "final"
@@ -129,12 +129,9 @@ def _deck(units: pd.DataFrame, *kinds: str) -> Deck:
 
 def _site_parts(units: pd.DataFrame) -> np.ndarray:
     """Which fit leaves each unit's site out. Many sites are packed into parts of like size."""
-    sizes = units.groupby("site")["cluster"].nunique().sort_values(ascending=False, kind="stable")
-    totals, parts = np.zeros(MOST_SITE_FITS), {"": -1}  # An unknown site is never left out.
-    for site, size in sizes.drop("", errors="ignore").items():
-        parts[site] = int(totals.argmin())
-        totals[parts[site]] += size
-    return units["site"].map(parts).to_numpy()
+    sizes = units.groupby("site")["cluster"].nunique().drop("", errors="ignore")
+    parts = dict(zip(sizes.index, packed(sizes.to_numpy(), MOST_SITE_FITS), strict=True))
+    return units["site"].map(parts | {"": -1}).to_numpy()  # An unknown site is never left out.
 
 
 def _given_folds(units: pd.DataFrame, settings: Split) -> pd.Series:

@@ -18,7 +18,7 @@ ALIKE = "record ill and well people who are alike"
 # Each check's claim, and what would settle it.
 CHECKS = {
     "beats_chance": ("It beats chance", MORE_PEOPLE),
-    "new_people": ("It is tested on people whom it never met", "set split.by to subject"),
+    "new_people": ("It is tested on people whom it never met", "split the study by subject"),
     "both_classes": ("It calls some people ill and some well", "set the threshold at each site"),
     COVARIATES: ("It does better than the covariates, site, sample rate and length", ALIKE),
     CHANNEL: ("It does far better than the recording channel", SAME_CHANNEL),

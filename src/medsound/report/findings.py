@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from medsound.config.catalogue import COVARIATES
+from medsound.config.catalogue import COVARIATES, GIVEN
 from medsound.corpus.copies import CONFLICT
 from medsound.evaluation.verdict import FAILED, beats_chance
 from medsound.report import confounding
@@ -44,6 +44,10 @@ def caveats(marks: Figures, has_subjects: bool) -> Iterator[Named]:
 def findings(metrics: dict[str, Figures], primary: str, checks: dict[str, str]) -> Iterator[Named]:
     figures = metrics["classification"][primary]
     yield "beats_chance", _headline(primary, figures, checks)
+    if count := figures.get("divided_subjects"):
+        headline = f"The given folds divide {count:,} subjects, which leaks."
+        detail = "Recordings that share audio count as one subject. Train again, split by subject."
+        yield "divided_subjects", Finding("caveat", headline, detail)
     if checks["both_classes"] == FAILED:
         yield "one_sided", _one_sided(figures)
     yield from _confused(metrics.get("classes", {}).get(primary, {}).get("pairs", []))
@@ -63,6 +67,8 @@ def _headline(primary: str, figures: Figures, checks: dict[str, str]) -> Finding
     model = f"The primary model, {primary},"
     if figures["auc_high"] < 0.5:
         detail += " What it learns in some folds is reversed in others, as when they are sites."
+        if primary == GIVEN:
+            detail += " Or its scores fall, and do not rise, with the positive class."
         return Finding("warning", f"{model} is worse than chance.", detail)
     if not beats_chance(figures, "auc"):
         return Finding("warning", f"{model} is not shown to be better than chance.", detail)

@@ -1,4 +1,4 @@
-"""Closed-form removal of the attributes from z-beta, after training.
+"""Closed-form removal of the attributes from every block but their own, after training.
 
 Every step is fitted within the classes, so an attribute that goes with the disease does not take
 the disease with it. None needs the attributes or the class of a new recording.
@@ -46,6 +46,45 @@ def fit_erasure(
     labels: np.ndarray,
 ) -> list[Part]:
     """The parts to put after the encoder. `blocks` holds z-beta's and then each attribute's."""
+    parts: list[Part] = []
+    width = latent.shape[1]
+    for number, target in enumerate(blocks):
+        others = [n for n in range(len(categories)) if n != number - 1]
+        if not others:
+            continue
+        # An attribute's own block keeps its categories, as z-beta keeps the classes.
+        own = attributes[:, number - 1] if number and categories[number - 1] else 0 * labels
+        kept = np.unique([labels, np.nan_to_num(own, nan=-1)], axis=1, return_inverse=True)[1]
+        # The columns are rolled until the block comes first, where the steps expect it.
+        roll = np.roll(np.eye(width), -target.start, axis=0)
+        rolled = [_rolled(block, target.start, width) for block in blocks]
+        steps = _erase_from_first(
+            np.roll(latent, -target.start, axis=1),
+            [rolled[number], *(rolled[n + 1] for n in others)],
+            attributes[:, others],
+            [categories[n] for n in others],
+            kept.ravel(),
+        )
+        there, back = (Affine.of(matrix, np.zeros(width)) for matrix in (roll, roll.T))
+        for part in [there, *steps, back] if number and steps else steps:
+            parts.append(part)
+            latent = part(torch.from_numpy(latent)).numpy()
+    return parts
+
+
+def _rolled(block: slice, by: int, width: int) -> slice:
+    start = (block.start - by) % width
+    return slice(start, start + block.stop - block.start)
+
+
+def _erase_from_first(
+    latent: np.ndarray,
+    blocks: list[slice],
+    attributes: np.ndarray,
+    categories: list[int | None],
+    labels: np.ndarray,
+) -> list[Part]:
+    """Remove these attributes from the first block, which the steps call `beta`."""
     beta, *own_blocks = blocks
     concepts, factors, groups = [], [labels], []
     for block, values, count in zip(own_blocks, attributes.T, categories, strict=True):

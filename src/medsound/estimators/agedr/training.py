@@ -17,11 +17,15 @@ from medsound.estimators.training.loop import History, Schedule, adam, train
 from medsound.estimators.training.parts import Standardise
 
 AGEDR_BETAS = (0.5, 0.999)
+VECTOR_STEPS, SPECTROGRAM_STEPS, FEWEST_EPOCHS = 500, 200, 8
 DECODER_LR, MAX_DECODER_STEPS = 0.003, 200
 
 
 def agedr_schedule(examples: Examples, settings: Train) -> Schedule:
-    return Schedule.over(len(examples), settings.epochs, settings.batch_size, None)
+    """A small corpus needs as many steps as a large one, and so more epochs."""
+    one = Schedule.over(len(examples), 1, settings.batch_size, None)
+    steps = VECTOR_STEPS if len(examples.inputs.shape) == 2 else SPECTROGRAM_STEPS
+    return replace(one, epochs=settings.epochs or max(FEWEST_EPOCHS, -(-steps // one.steps)))
 
 
 def fit_agedr(examples: Examples, settings: Train, run: Run) -> tuple[Standardise, Agedr, History]:
