@@ -52,6 +52,8 @@ segment:
 pad:
   samples: 32360
   fill: zeros  # zeros or mirror
+  min_hz: 0  # no model hears what lies under this
+  max_hz: null  # or over this; null is the narrowest site's bandwidth, if sites differ in it
 
 features:
   kind: logmel  # what AGEDR reads: logmel, profile or beats
@@ -80,7 +82,7 @@ split:
 
 train:
   enabled: true
-  epochs: 30
+  epochs: 30  # null gives a corpus of any size enough steps
   batch_size: 64
   disentangle: true  # false is the published loss
   beta_width: 16
@@ -113,8 +115,8 @@ baselines:
   # lasso: {model: "sklearn.linear_model:LogisticRegression", features: acoustic}
   ensemble: null  # its members; null is agedr_nn and every baseline
   noise: {snr_db: 30, copies: 2}
-  classical: {imbalance: weights, pca_variance: 0.99}
-  encoder: {imbalance: weights, pca_variance: 0.99}
+  classical: {imbalance: weights, pca_variance: 0.99, damping: 0}
+  encoder: {imbalance: weights, pca_variance: 0.99, damping: 0}
   dacnn: {imbalance: noise, epochs: 20, patience: 6, batch_size: 50, lr: 0.0005, weight_decay: 0.0001, rotate: true}
   mobilenet_v2: {imbalance: weights, epochs: 15, patience: 5, batch_size: 32, lr: 0.001, weight_decay: 0.0001, pretrained: null}
   ast: {imbalance: weights, epochs: 20, patience: 6, batch_size: 32, lr: 0.0003, weight_decay: 0.0001, pretrained: null}

@@ -14,19 +14,19 @@ def run(stage: Stage) -> None:
 
     from medsound.estimators.making import Recipe
     from medsound.protocol.plan import Plan
-    from medsound.protocol.view import ClipFeatures
+    from medsound.runner.extraction import Change
     from medsound.runner.feature_cache import cached_features
     from medsound.runner.models import fit_model
 
     recipe, noises, device = Recipe.of_baseline(stage.model, params.baselines), [], "cpu"
-    if recipe().imbalance == "noise":
-        noise = params.baselines.noise
-        noises = [(noise.snr_db, params.seed * noise.copies + copy) for copy in range(noise.copies)]
+    if (estimator := recipe()).imbalance == "noise":
+        copies, snr_db = params.baselines.noise.copies, params.baselines.noise.snr_db
+        noises = [Change(params.seed * copies + copy, snr_db) for copy in range(copies)]
     if params.compute.tuned_gpu:
         from medsound.estimators.training.device import choose_devices, exact_float32
 
         exact_float32()
         device = choose_devices(params.compute)[0][0]
-    files = cached_features(recipe.entry.features, params, folder / "extractor", noises, device)
-    view = ClipFeatures(files, folder / "extractor")
+    kind, echoed = recipe.entry.features, estimator.damping > 0
+    view = cached_features(kind, params, folder / "extractor", noises, device, echoed=echoed)
     fit_model(stage, Plan.load(paths.SPLIT), recipe, view, folder)

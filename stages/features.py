@@ -11,5 +11,5 @@ def run(stage: Stage) -> None:
     if params.train.enabled:
         from medsound.runner.feature_cache import cached_features
 
-        (file,) = cached_features(params.features.kind, params, paths.FEATURES / "extractor")
-        shutil.copyfile(file, paths.FEATURES / "features.npy")
+        view = cached_features(params.features.kind, params, paths.FEATURES / "extractor")
+        shutil.copyfile(view.files[0], paths.FEATURES / "features.npy")

@@ -6,6 +6,9 @@ import numpy as np
 
 from medsound.config.schema import Pad
 
+EDGE_SHARE = 0.1  # of its frequency, over which each end of the band fades out
+RINGING_S = 0.15
+
 
 class Clip(NamedTuple):
     samples: np.ndarray  # always `pad.samples` long
@@ -18,13 +21,27 @@ def centre_crop(length: int, settings: Pad) -> slice:
     return slice(start, start + min(length, settings.samples))
 
 
-def pad(segment: np.ndarray, settings: Pad) -> Clip:
+def pad(segment: np.ndarray, settings: Pad, rate: int = 0) -> Clip:
     """Keep the middle of a long segment, and fill a short one on both sides.
 
     `mirror` repeats the sound back and forth, so that no silence gives its length away.
     """
     kept = segment[centre_crop(len(segment), settings)]
+    if settings.min_hz or settings.max_hz:
+        kept = _in_band(kept, rate, settings.min_hz, settings.max_hz or rate)
     missing = settings.samples - len(kept)
     widths = (missing // 2, missing - missing // 2)
     samples = np.pad(kept, widths, "reflect") if settings.fill == "mirror" else np.pad(kept, widths)
     return Clip(samples, slice(widths[0], widths[0] + len(kept)))
+
+
+def _in_band(samples: np.ndarray, rate: int, min_hz: float, max_hz: float) -> np.ndarray:
+    """The samples with nothing left under `min_hz` or over `max_hz`, and with no delay."""
+    margin = round(RINGING_S * rate)
+    after = -(len(samples) + 2 * margin) % 4096 + margin  # for a size that is quick to transform
+    padded = np.pad(samples, (margin, after), "reflect")
+    hz = np.fft.rfftfreq(len(padded), 1 / rate).astype(np.float32)
+    rising = (hz - min_hz) / (EDGE_SHARE * min_hz) if min_hz else 1
+    inside = np.minimum(rising, (max_hz - hz) / (EDGE_SHARE * max_hz)).clip(0, 1)
+    gains = np.sin(np.float32(np.pi / 2) * inside) ** 2
+    return np.fft.irfft(np.fft.rfft(padded) * gains)[margin : margin + len(samples)]

@@ -41,13 +41,15 @@ def preset_params(
     assign(document, {"data.path": _data_path(data, folder)} if data else {})
     if overrides.get("data.columns.score"):
         assign(document, AUDIT_ONLY)
+    if "baselines.models" in overrides:  # The preset's members may no longer be among them.
+        assign(document, {"baselines.ensemble": None})
     assign(document, overrides)
     if data:
         _anchor_paths(document["data"], data.expanduser())
     if document["data"]["source"] == "table" and not document["data"]["path"]:
         raise UserError(f"The preset '{preset}' needs your table or folder: add --data.")
     if document["data"]["source"] == "demo" and data:
-        raise UserError("The demo takes no --data. Add --preset cough, voice, coughvid or paper.")
+        raise UserError("The demo takes no --data. Add --preset cough, voice or heart.")
     return document
 
 

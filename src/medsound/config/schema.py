@@ -125,6 +125,8 @@ class Segment(Section):
 class Pad(Section):
     samples: Annotated[int, Limits(ge=1000)]
     fill: Literal["zeros", "mirror"]
+    min_hz: NonNegative = 0
+    max_hz: Positive | None = None  # by default, where the narrowest site's recordings end
 
 
 @dataclass(frozen=True, slots=True)

@@ -46,6 +46,11 @@ class Estimator(ABC):
         return getattr(self.settings, "imbalance", "weights")
 
     @property
+    def damping(self) -> float:
+        """How strongly it ignores what a channel changes. Above 0, its examples have `echoes`."""
+        return getattr(self.settings, "damping", 0)
+
+    @property
     def attributes(self) -> list[str]:
         """The categorical columns of the table that it learns from, besides the label."""
         return []

@@ -24,6 +24,8 @@ class Examples:
     # For a model that cross-validates: the inner fold that holds each row out, or -1 for none.
     folds: np.ndarray | None = None
     sites: np.ndarray | None = None  # as numbers
+    # Some clips as they are, and the same through random channels, shaped (2, clips, ...).
+    echoes: np.ndarray | None = None
 
     def __len__(self) -> int:
         return len(self.labels)

@@ -14,7 +14,7 @@ from medsound.parallel import limited_threads
 from medsound.protocol.dealing import Deck, packed
 from medsound.protocol.plan import Fit, Plan
 from medsound.protocol.targets import against_the_rest, subject_weights
-from medsound.protocol.view import View
+from medsound.protocol.view import View, echoed_rows
 from medsound.rows import Rows, mean_by_owner, rows_of
 
 VERIFIED_ROWS = 24
@@ -42,6 +42,7 @@ def fit_estimator(
     learned_rows = rows_of(owners, learned)
     attributes = [cohort.variable(name, "baselines", "category") for name in estimator.attributes]
     plain = examples_of(plan, inputs, owners, learned, attributes)
+    plain = replace(plain, echoes=echoes_of(view, inputs, learned_rows))
     if estimator.cross_validates:
         plain = replace(plain, folds=_inner_folds(plan, fit, owners[learned_rows], run.seed))
     examples = plain.balanced() if estimator.imbalance == "weights" else plain
@@ -79,6 +80,14 @@ def fit_estimator(
         return verified(graph, sample, margins[some])
 
     return Fitted(means, attempt(export))
+
+
+def echoes_of(view: View, inputs: np.ndarray, rows: np.ndarray) -> np.ndarray | None:
+    """Those of these rows that have echoes, beside their echoes."""
+    echoed = echoed_rows(len(inputs))
+    own = np.isin(echoed, rows)
+    pairs = [np.stack([inputs[echoed[own]], echo[own]]) for echo in view.echoes()]
+    return np.concatenate(pairs, axis=1) if pairs and own.any() else None
 
 
 def _inner_folds(plan: Plan, fit: Fit, units: np.ndarray, seed: int) -> np.ndarray:

@@ -10,6 +10,13 @@ import numpy as np
 from medsound.corpus.variable import Variable, joint_design
 from medsound.protocol.plan import Fit, Plan
 
+ECHOED_CLIPS = 400
+
+
+def echoed_rows(clips: int) -> np.ndarray:
+    """Which clips are heard again through a random channel. A sample shows what it changes."""
+    return np.linspace(0, clips - 1, min(clips, ECHOED_CLIPS)).astype(int)
+
 
 class View(ABC):
     """Rows of features, each of which belongs to one unit. Workers open the arrays themselves."""
@@ -26,6 +33,10 @@ class View(ABC):
         """Arrays like `inputs`, from the same clips with noise added."""
         return []
 
+    def echoes(self) -> list[np.ndarray]:
+        """Arrays like `inputs` for the `echoed_rows` alone, each through other random channels."""
+        return []
+
     def steps(self, fit: Fit) -> dict[str, Path] | None:
         """The stored graphs that lead from a new recording to such rows; None if nothing does."""
         return None
@@ -37,12 +48,16 @@ class ClipFeatures(View):
 
     files: Sequence[Path]  # the clean features, and then any noisy copies
     extractor: Path
+    echo_files: Sequence[Path] = ()
 
     def inputs(self, fit: Fit) -> np.ndarray:
         return np.load(self.files[0], mmap_mode="r")
 
     def noisy_copies(self) -> list[np.ndarray]:
         return [np.load(file, mmap_mode="r") for file in self.files[1:]]
+
+    def echoes(self) -> list[np.ndarray]:
+        return [np.load(file) for file in self.echo_files]
 
     def steps(self, fit: Fit) -> dict[str, Path]:
         return {"features": self.extractor / "graph.onnx"}

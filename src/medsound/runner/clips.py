@@ -26,7 +26,10 @@ class Clips:
 
     def read(self) -> list[Clip]:
         samples = np.memmap(self.samples, np.float32, "r")
-        return [pad(np.asarray(samples[start:end]), self.settings) for start, end in self.spans]
+        return [
+            pad(np.asarray(samples[start:end]), self.settings, self.rate)
+            for start, end in self.spans
+        ]
 
 
 def save_clips(spans: np.ndarray, settings: Pad, rate: int) -> None:

@@ -1,7 +1,7 @@
 """The features of every clip, computed once for all the models that read them."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, fields
+from dataclasses import asdict, fields, replace
 from pathlib import Path
 
 import numpy as np
@@ -12,9 +12,10 @@ from medsound.config.schema import Features, Params
 from medsound.features.extractor import Extractor, make_extractor
 from medsound.files import content_digest, is_sealed, value_digest, write_json
 from medsound.graphs.building import attempt, save_graph
+from medsound.protocol.view import ECHOED_CLIPS, ClipFeatures, echoed_rows
 from medsound.runner.clips import Clips
 from medsound.runner.code import Code
-from medsound.runner.extraction import write_features
+from medsound.runner.extraction import Change, write_features
 
 
 def extractor_for(kind: str, rate: int, params: Params) -> Extractor:
@@ -27,10 +28,12 @@ def cached_features(
     kind: str,
     params: Params,
     folder: Path,
-    noises: Sequence[tuple[float, int]] = (),
+    noises: Sequence[Change] = (),
     device: str = "cpu",
-) -> list[Path]:
-    """The clean features' file, and then one for each noise, which is an SNR and a seed.
+    *,
+    echoed: bool = False,
+) -> ClipFeatures:
+    """The clean features, a copy for each of the `noises` and, if `echoed`, some clips' echoes.
 
     What an exported model needs in order to compute such features is saved in `folder`.
     """
@@ -40,15 +43,21 @@ def cached_features(
     extractor.move_to(device)
     inputs = content_digest([paths.SEGMENT / "samples.f32", paths.PAD]), extractor.identity()
     code = Code().digest([write_features.__module__, FEATURES[kind].code.partition(":")[0]])
-    files = []
-    for noise in (None, *noises):
-        files.append(paths.cache() / "features" / f"{value_digest(inputs, code, noise)}.npy")
-        if not is_sealed(files[-1]):
-            write_features(files[-1], clips, extractor, params.jobs, noise)
+
+    def cached(change: Change | None, rows: np.ndarray | None = None) -> Path:
+        file = paths.cache() / "features" / f"{value_digest(inputs, code, change)}.npy"
+        if not is_sealed(file):
+            some = clips if rows is None else replace(clips, spans=clips.spans[rows])
+            write_features(file, some, extractor, params.jobs, change)
+        return file
+
+    files, rows = [cached(noise) for noise in (None, *noises)], echoed_rows(len(clips.spans))
+    count = echoed * (2 if 2 * len(rows) <= ECHOED_CLIPS else 1)
+    echoes = [cached(Change(seed), rows) for seed in range(count)]
     if extractor.has_graph:
         write_json(folder / "input.json", {"name": "samples", "shape": [clips.settings.samples]})
     else:
         shape = np.load(files[0], mmap_mode="r").shape[1:]
         write_json(folder / "input.json", {"name": kind, "shape": shape})
         extractor.save(folder / "saved")
-    return files
+    return ClipFeatures(files, folder, echoes)

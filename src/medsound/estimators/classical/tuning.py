@@ -1,4 +1,4 @@
-"""What every classical model goes through: scaling, PCA, and a choice among its candidates."""
+"""What every classical model goes through: scaling, damping, PCA, and a choice of candidate."""
 
 from dataclasses import dataclass, field
 from typing import Annotated, Any, Self
@@ -31,6 +31,7 @@ class Tuned(Choice):
     @dataclass(frozen=True)
     class Settings(base.Settings):
         pca_variance: Annotated[float, Limits(gt=0, le=1)] | None = None
+        damping: Annotated[float, Limits(ge=0)] = 0
         arguments: dict[str, Any] = field(default_factory=dict)
 
     def __init__(self, model: Any, settings: Settings | None = None) -> None:
@@ -46,6 +47,12 @@ class Tuned(Choice):
 
     def fit(self, examples: Examples, tuning: Examples, run: Run) -> Self:
         self.reduction = _scaling(examples.inputs)
+        if self.damping and examples.echoes is not None:
+            clean, echoed = (run_graph(self.reduction, rows) for rows in examples.echoes)
+            damped = _damping(
+                echoed - clean, run_graph(self.reduction, examples.inputs), self.damping
+            )
+            self.reduction = chain(scaled=self.reduction, damped=damped)
         if share := self.settings.pca_variance:
             pca = _principal_components(run_graph(self.reduction, examples.inputs), share)
             self.reduction = chain(scaled=self.reduction, components=pca)
@@ -88,6 +95,23 @@ def _scaling(inputs: Inputs) -> Graph:
     """
     bounds = {"zero": 0.0, "low": -MAX_DEVIATIONS, "high": MAX_DEVIATIONS}
     return parse(steps, mean=scaler.mean_, scale=np.maximum(scaler.scale_, 1e-6), **bounds)
+
+
+def _damping(changes: np.ndarray, inputs: np.ndarray, strength: float) -> Graph:
+    """Shrink each direction by how far random channels move the rows along it.
+
+    To a linear model, this is as if it had learned from very many such copies of every clip.
+    """
+    _, sizes, directions = np.linalg.svd(changes / np.sqrt(len(changes)), full_matrices=False)
+    removed = directions * (1 - 1 / np.sqrt(1 + strength * sizes**2))[:, None]
+    spread = (inputs - inputs @ directions.T @ removed).std() or 1
+    steps = """
+        along = MatMul(x, onto)
+        lost = MatMul(along, back)
+        left = Sub(x, lost)
+        y = Div(left, spread)
+    """
+    return parse(steps, onto=directions.T, back=removed, spread=spread)
 
 
 def _principal_components(inputs: np.ndarray, share: float) -> Graph:
