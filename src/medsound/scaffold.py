@@ -53,13 +53,15 @@ def create_study(
 def _fit_to_table(document: Any, params: Params, folder: Path, chosen: set[str]) -> Iterator[str]:
     """Leave out the preset's columns that the table lacks, and stop where a run would."""
     from medsound.corpus.columns import own_name
+    from medsound.corpus.roles import find_roles
     from medsound.corpus.sources import select
     from medsound.corpus.summary import describe
     from medsound.protocol.checks import check_columns, check_files
 
     location = folder / Path(str(params.data.path)).expanduser()
     selection = select(location, params)
-    left_out = list(drop_absent(document, list(map(own_name, selection.kinds)), chosen))
+    site = find_roles(selection, params.data.columns).get("site")
+    left_out = list(drop_absent(document, list(map(own_name, selection.kinds)), chosen, site))
     params = parse_params(document_text(document))
     columns = named_columns(params, folder)
     check_columns(selection, params, columns)

@@ -53,11 +53,16 @@ def preset_params(
     return document
 
 
-def drop_absent(document: Any, columns: list[str], chosen: set[str]) -> Iterator[str]:
-    """Leave out the preset's columns that the table lacks, and say which. `chosen` keys stay."""
+def drop_absent(
+    document: Any, columns: list[str], chosen: set[str], site: str | None
+) -> Iterator[str]:
+    """Leave out the preset's columns that the table lacks, and say which. `chosen` keys stay.
+
+    `site` is the table's column of sites, whatever it is called.
+    """
 
     def found(name: str) -> str | None:
-        other = {"sex": "gender", "gender": "sex"}.get(name)
+        other = {"sex": "gender", "gender": "sex", "site": site}.get(name)
         return next((c for c in (name, other) if c in columns), None)
 
     covariates = document["data"]["covariates"]
