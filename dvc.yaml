@@ -131,10 +131,54 @@ stages:
     params: [data.source, segment, pad, split.separate_by, train.enabled, baselines.models]
     outs: [artifacts/export]
 
+  measures:
+    cmd: sh stages/run measures
+    deps: [artifacts/scan/code/measures, artifacts/segment, artifacts/pad]
+    outs: [artifacts/measures]
+
+  listen:
+    cmd: sh stages/run listen
+    deps:
+      - artifacts/scan/code/listen
+      - artifacts/segment/samples.f32
+      - artifacts/pad
+      - artifacts/features
+      - artifacts/split
+      - artifacts/pretrain
+      - artifacts/classify
+      - artifacts/baselines
+      - artifacts/evaluate/predictions.csv
+      - artifacts/measures
+    params: [seed, train.enabled, baselines.models, evaluate.primary]
+    outs: [artifacts/listen]
+
+  manuscript:
+    cmd: sh stages/run manuscript
+    deps:
+      - artifacts/scan/code/manuscript
+      - artifacts/filter
+      - artifacts/split
+      - artifacts/pretrain
+      - artifacts/classify
+      - artifacts/baselines
+      - artifacts/evaluate
+      - artifacts/analyze
+      - artifacts/measures
+      - artifacts/listen
+      - metrics/filter.json
+      - metrics/split.json
+      - metrics/classification.json
+      - metrics/classes.json
+      - metrics/sites.json
+      - metrics/comparisons.json
+    params: [seed, data, filter, segment, pad, features, split, train, baselines, evaluate]
+    outs: [artifacts/manuscript]
+
   report:
     cmd: sh stages/run report
     deps:
       - artifacts/scan/code/report
+      - artifacts/filter
       - artifacts/segment/segments.csv
       - artifacts/split
       - artifacts/pretrain
@@ -142,6 +186,8 @@ stages:
       - artifacts/evaluate
       - artifacts/baselines
       - artifacts/analyze
+      - artifacts/listen
+      - artifacts/manuscript
       - metrics/filter.json
       - metrics/segment.json
       - metrics/split.json

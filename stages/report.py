@@ -3,21 +3,21 @@
 import subprocess
 
 from medsound.config import paths
-from medsound.files import read_json, write_json, write_text
+from medsound.files import write_json, write_text
 from medsound.protocol.plan import Plan
 from medsound.report.conclusion import conclusion
-from medsound.report.figures import draw_figures
 from medsound.report.findings import caveats, findings
 from medsound.report.page import render
+from medsound.report.page_figures import draw_figures
+from medsound.report.stored import load_metrics
 from medsound.runner.stage import Stage
 
 
 def run(stage: Stage) -> None:
     params, plan = stage.params, Plan.load(paths.SPLIT)
     primary, marks = params.evaluate.primary, plan.cohort.marks
-    metrics = {path.stem: read_json(path) for path in stage.deps if path.suffix == ".json"}
-    metrics["audit"] = read_json(paths.EVALUATE / "confounding.json")
-    verdict = read_json(paths.EVALUATE / "verdicts.json")[primary]
+    metrics = load_metrics(stage.deps, primary)
+    verdict = metrics["verdict"]
     found = {"verdict": conclusion(verdict, metrics["classification"][primary], metrics["audit"])}
     found |= caveats(marks, plan.cohort.has_subjects)
     found |= findings(metrics, primary, verdict["checks"])
@@ -25,13 +25,15 @@ def run(stage: Stage) -> None:
     write_json(paths.METRICS / "findings.json", {**verdict, **marks, "findings": stored})
 
     figures = draw_figures(params, plan, metrics)
-    page = render(params, plan, metrics, found, verdict["checks"], figures)
+    page = render(params, plan, metrics, found, figures)
     write_text(paths.REPORT / "index.html", page)
 
     last = found.pop("verdict")
     for finding in found.values():
         print(f"- {finding.headline} {finding.detail}")
     print(f"The report is {paths.REPORT / 'index.html'}")
+    if paths.MANUSCRIPT.is_dir():
+        print(f"The figures, tables and methods for a paper are in {paths.MANUSCRIPT}")
     # `dvc metrics diff` has nothing to compare with until the metrics are in git.
     committed = ["git", "cat-file", "-e", "HEAD:./metrics/classification.json"]
     if subprocess.run(committed, capture_output=True, check=False).returncode:

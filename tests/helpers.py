@@ -33,9 +33,12 @@ QUICK = [
     "evaluate.resamples=100",
 ]
 SVM_ONLY = ["train.enabled=false", "baselines.models=[svm]", "evaluate.primary=svm"]
+MANUSCRIPT = ("measures", "listen", "manuscript")
 STAGES = [
     *("scan", "source", "filter", "segment", "pad", "features", "split", "covariates"),
-    *("channel", "pretrain", "classify", "baseline", "evaluate", "analyze", "export", "report"),
+    *("channel", "pretrain", "classify", "baseline", "evaluate", "analyze", "export"),
+    *MANUSCRIPT,
+    "report",
 ]
 
 
@@ -95,7 +98,11 @@ def new_study(folder, preset, data, *overrides):
 
 
 def run_stages(study, first="scan", last="report", skip=()):
-    """Run stages in this process, without DVC, which is quicker."""
+    """Run stages in this process, without DVC, which is quicker.
+
+    Those of the `MANUSCRIPT` run only when `first` or `last` is one of them.
+    """
+    skip = skip if {first, last} & set(MANUSCRIPT) else (*skip, *MANUSCRIPT)
     with contextlib.chdir(study):
         models = yaml.safe_load(paths.PARAMS.read_text())["baselines"]["models"]
         for name in STAGES[STAGES.index(first) : STAGES.index(last) + 1]:

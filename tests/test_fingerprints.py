@@ -13,6 +13,7 @@ from medsound.runner import code
 from medsound.runner.scanning import fingerprints
 
 ALL = {*STAGES, "baseline-svm", "baseline-dacnn"} - {"scan", "baseline"}
+PRAAT, DRAWING = {"baseline-svm", "measures"}, {"manuscript", "report"}
 FITTING = {"pretrain", "classify", "baseline-svm", "baseline-dacnn"}
 
 
@@ -36,7 +37,10 @@ def test_an_edit_reaches_the_stages_that_run_the_file(study, tmp_path):
 
     expected = {
         "report/page.html": {"report"},
-        "report/training_plots.py": {"report"},
+        "report/training_plots.py": {"manuscript", "report"},
+        "report/wording.py": {"manuscript", "report"},
+        "features/shape.py": {"measures"},
+        "audio/trading.py": {"listen"},
         "estimators/agedr/losses.py": {"pretrain", "classify"},
         "estimators/networks/dacnn.py": {"baseline-dacnn"},
         "audio/segment.py": {"segment"},
@@ -56,8 +60,9 @@ def test_an_edit_reaches_the_stages_that_run_the_file(study, tmp_path):
         ("torch", FITTING, {"segment", "features", "split", "evaluate", "export", "report"}),
         ("av", {"segment"}, {"features", *FITTING}),
         ("scikit-learn", {"classify", "baseline-svm", "analyze"}, {"segment", "pretrain"}),
-        ("praat-parselmouth", {"baseline-svm"}, ALL - {"baseline-svm"}),
-        ("matplotlib", {"report"}, ALL - {"report"}),
+        ("praat-parselmouth", PRAAT, ALL - PRAAT),
+        ("matplotlib", DRAWING, ALL - DRAWING),
+        ("python-docx", {"manuscript"}, ALL - {"manuscript"}),
         ("tqdm", set(), ALL),
     ],
 )

@@ -6,9 +6,13 @@ from html.parser import HTMLParser
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import ROOT, artifact, metrics, new_study, run_stages
+from helpers import ROOT, SVM_ONLY, artifact, metrics, new_study, run_stages
 from matplotlib.figure import Figure
 from matplotlib.text import Text
+
+from medsound.config.loading import load_params
+from medsound.protocol.plan import Plan
+from medsound.report.segment_plots import WAVEFORM_RATE, sample_waveforms
 
 ATTACK = "<script>alert(1)</script>$x^$"
 
@@ -57,7 +61,7 @@ def test_a_confounder_is_reported_and_the_users_text_stays_text(tmp_path, corpus
     page = Page(study)
     assert "script" not in page.tags
     assert ATTACK in page.text
-    opening = page.text[: page.text.index("Flow of recordings")]
+    opening = page.text[: page.text.index("Model comparison")]
     assert "split by recording" in opening
     assert "better than the primary model" in opening
     assert "\u201csite\u201d predicts the label" in opening
@@ -91,9 +95,12 @@ def test_no_value_of_fewer_than_ten_people_leaves_the_artifacts(tmp_path, corpus
     rows.to_csv(table := tmp_path / "rarefolder/raretable.csv", index=False)
     overrides = ["data.covariates=[dose, ward]", "data.classes=[healthy, COVID-19]", "jobs=1"]
     overrides += ["train.attributes.dose={column: dose, kind: continuous, width: 2}"]
-    study = run_stages(new_study(tmp_path / "study", "cough", table, *overrides))
+    study = run_stages(new_study(tmp_path / "study", "cough", table, *overrides), last="manuscript")
+    run_stages(study, "report")
 
     files = [file.read_text() for file in (study / "metrics").rglob("*.*")]
+    tables = (study / "artifacts/manuscript").glob("*.csv")
+    files += [file.read_text() for file in tables if file.name != "measures.csv"]
     shared = " ".join([Page(study).text, *files, *drawn])
     assert not re.search("rare(ward|type|label|folder|table)", shared)
     numbers = {
@@ -122,3 +129,25 @@ def test_the_report_gives_what_the_papers_and_the_checklist_ask_for(study):
     text = Page(study).text
     for phrase in ("12d", "18d", "23b", "Classes weighted equally for AGEDR", "24 (12)"):
         assert phrase in text
+
+
+def test_only_the_verdict_and_what_it_rests_on_lie_open(study):
+    page = (study / "artifacts/report/index.html").read_text()
+    opening, _, rest = page.partition('<div class="rest">')
+    assert re.findall("<h2.*?>(.*?)</h2>", opening) == ["Model comparison", "Confounding"]
+    assert rest.count("<h2") == rest.count("<summary><h2") > 5
+    assert "<details open" not in page
+
+
+def test_the_figure_of_segments_shades_what_the_clips_keep(tmp_path, corpus):
+    overrides = [*SVM_ONLY, "segment.method=whole", "pad.samples=11025", "jobs=1"]
+    study = run_stages(new_study(tmp_path / "study", "cough", corpus, *overrides), last="split")
+    with contextlib.chdir(study):
+        params = load_params(study / "params.yaml")
+        waveforms = sample_waveforms(params, Plan.load(study / "artifacts/split").cohort)
+    segments = artifact(study, "segment/segments.csv")
+    middles_s = (segments["start_s"] + segments["end_s"]) / 2
+    for waveform in waveforms:
+        ((start_s, end_s),) = np.array(waveform.clips) / WAVEFORM_RATE
+        assert end_s - start_s == pytest.approx(0.5, abs=1e-3)
+        assert abs(middles_s - (start_s + end_s) / 2).min() < 1e-3

@@ -12,6 +12,11 @@ from medsound.evaluation.people import People
 from medsound.protocol.plan import Plan
 
 MAX_LEVELS = 8
+COHORT_NOTE = (
+    "Counts of {people}, or a covariate's mean with its standard deviation; the last four rows "
+    "give the recordings' median with the quartiles. Nothing is given of a value that fewer than "
+    "ten {people} have."
+)
 QUALITY = {
     "duration_s": ("Length (s)", 1),
     "level_db": ("Loudest level (dBFS)", 1),
@@ -33,7 +38,8 @@ def cohort_rows(cohort: Cohort, covariates: list[str]) -> list[Row]:
     classes = range(len(cohort.classes))
     recordings = [*(labels == label for label in classes), labels >= 0]
     # One who changed class is in two of the columns, and once in the last.
-    keys = [np.r_[subjects, subjects], np.r_[labels, np.full_like(labels, len(classes))]]
+    who = subjects if cohort.has_subjects else whole
+    keys = [np.r_[who, who], np.r_[labels, np.full_like(labels, len(classes))]]
     people, twice = People.of(keys, np.zeros_like(keys[0])), np.r_[whole, whole]
     columns = [keys[1][people.first] == label for label in [*classes, len(classes)]]
 
@@ -44,7 +50,10 @@ def cohort_rows(cohort: Cohort, covariates: list[str]) -> list[Row]:
     variables["Sample rate (Hz)"] = Variable(cohort.quality["sample_rate"].to_numpy(dtype=str))
     for name, variable in variables.items():
         rows += _describe(
-            name, people.typical(variable.take(twice)), columns, keys[0][people.first]
+            name,
+            people.typical(variable.take(twice)),
+            columns,
+            cohort.subjects[twice][people.first],
         )
     for key, (name, factor) in QUALITY.items():
         values = factor * cohort.quality[key].to_numpy(dtype=float)[whole]

@@ -11,12 +11,15 @@ from typing import Any
 import jinja2
 import yaml
 
-from medsound.config.catalogue import CONTROLS
 from medsound.config.schema import WORKER_PARAMS, Params
 from medsound.protocol.plan import Plan
 from medsound.report import tripod
-from medsound.report.cohort_table import cohort_rows, fit_rows
+from medsound.report.cohort_table import COHORT_NOTE, cohort_rows, fit_rows
 from medsound.report.conclusion import CHECKS, UNSEEN
+from medsound.report.legends import fixed, legends, study_title
+from medsound.report.listening_plots import listening_summary
+from medsound.report.methods import methods
+from medsound.report.stored import ordered_models
 from medsound.report.wording import Finding
 from medsound.runner.margins import hardware_of, members_of
 from medsound.version import __version__
@@ -37,17 +40,11 @@ LIBRARIES = [
 OPTIONAL_LIBRARIES = ["transformers", "praat-parselmouth"]
 
 
-def ordered_models(classification: dict[str, Any], primary: str) -> list[str]:
-    """The primary model first, and the controls last."""
-    return sorted(classification, key=lambda name: (name != primary, name in CONTROLS))
-
-
 def render(
     params: Params,
     plan: Plan,
     metrics: dict[str, Any],
     findings: dict[str, Finding],
-    checks: dict[str, str],
     figures: dict[str, Path],
 ) -> str:
     environment = jinja2.Environment(
@@ -57,7 +54,7 @@ def render(
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters["fixed"] = lambda value: f"{round(value, 2) + 0:.2f}".replace("-", "\u2212")
+    environment.filters["fixed"] = fixed
     environment.filters["count"] = "{:,}".format
     primary, covariates, cohort = params.evaluate.primary, params.data.covariates, plan.cohort
     used = [hardware_of(m) for members in members_of(params).values() for m in members]
@@ -69,17 +66,21 @@ def render(
         primary=primary,
         models=ordered_models(metrics["classification"], primary),
         findings=findings,
-        checks=[(CHECKS[name][0], result) for name, result in checks.items()],
+        checks=[(CHECKS[name][0], result) for name, result in metrics["verdict"]["checks"].items()],
         lesser_parts=[name for name in findings if name.startswith("channel:")][LEADING_PARTS:],
         unseen=UNSEEN,
-        repeats=len(plan.only("fold", "repeat").fits) / len(plan.only("fold").fits),
+        title=study_title(params, cohort),
+        legends=legends(params, metrics),
+        listening=metrics["listening"] and listening_summary(metrics["listening"]),
+        methods=methods(params, plan, metrics),
+        cohort_note=COHORT_NOTE.format(people=cohort.people),
         cohort_rows=cohort_rows(cohort, covariates),
         figures={
             name: base64.b64encode(path.read_bytes()).decode() for name, path in figures.items()
         },
         params_text=_params_text(params),
         versions=_versions(),
-        tripod=tripod.items(params),
+        tripod=tripod,
         people=cohort.people,
         fit_rows=fit_rows(plan),
         hardware=sorted({"{device} in {precision}".format(**one) for one in used}),

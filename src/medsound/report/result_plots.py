@@ -1,86 +1,111 @@
-"""The ROC, calibration and decision curves, and recordings with their segments."""
+"""The ROC, calibration and decision curves, and the backgrounds of the classes."""
 
-from pathlib import Path
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 
+from medsound.channel.spectra import LOWEST_DB
 from medsound.config.catalogue import CHANNEL, COVARIATES
-from medsound.report.canvas import COLOURS, GREY, canvas
+from medsound.evaluation.intervals import share_interval
+from medsound.report.canvas import COLOURS, GUIDE, INK, ONE_COLUMN, Canvas, line_style, short
 
-WAVEFORM_POINTS = 900
 CONTROL_STYLES = {
-    COVARIATES: {"color": "#222", "linestyle": "--"},
-    CHANNEL: {"color": "#222", "linestyle": "-."},
+    COVARIATES: {"color": INK, "linestyle": "--"},
+    CHANNEL: {"color": INK, "linestyle": "-."},
 }
+UNIT_SQUARE: Any = {"xlim": (-0.02, 1.02), "ylim": (-0.02, 1.02)}
 
 
-class Waveform(NamedTuple):
-    label: str
-    samples: np.ndarray
-    rate: int
-    events_s: list[tuple[float, float]]
+@dataclass(frozen=True)
+class Curves:
+    tables: dict[str, pd.DataFrame]  # `roc`, `calibration` and `decision`, of every model
+    band: pd.DataFrame  # of the primary model's ROC
+    models: list[str]  # the primary one first
+    scores: int  # in the calibration curve: one for each person and margin
 
+    def of(self, model: str, table: str) -> pd.DataFrame:
+        return self.tables[table][self.tables[table]["model"] == model]
 
-def plot_curves(
-    path: Path, curves: dict[str, pd.DataFrame], models: list[str], marks: dict[str, Any]
-) -> None:
-    """The `roc`, `calibration` and `decision` curves; the first of `models` stands out."""
-    with canvas(path, 10, 3.9, marks) as figure:
-        roc, calibration, decision = figure.subplots(1, 3, subplot_kw={"box_aspect": 1})
-        for index, model in enumerate(models):
-            style: Any = {"linewidth": 2.4 if index == 0 else 1.1, "zorder": 3 if index == 0 else 2}
+    def draw(self, axes: Axes, table: str, x: str, y: str, *, everyone: bool = False) -> None:
+        """The primary model, which stands out, and the controls; or else every model."""
+        for index, model in enumerate(self.models):
+            if not (everyone or index == 0 or model in CONTROL_STYLES):
+                continue
+            style: Any = {"linewidth": 2 if index == 0 else 1, "zorder": 3 if index == 0 else 2}
             style |= CONTROL_STYLES.get(model, {"color": COLOURS[index % len(COLOURS)]})
-            own = {name: table[table["model"] == model] for name, table in curves.items()}
-            roc.plot(
-                "false_positive_rate", "true_positive_rate", data=own["roc"], label=model, **style
-            )
-            if index == 0 or model in CONTROL_STYLES:
-                bins = {"data": own["calibration"], "marker": "o", "markersize": 3}
-                calibration.plot("predicted", "observed", **bins, **style)
-                decision.plot("risk", "net_benefit", data=own["decision"], **style)
-        roc.set(title="ROC", xlabel="1 - specificity", ylabel="sensitivity")
-        calibration.set(
-            title="Calibration", xlabel="predicted probability", ylabel="observed share"
-        )
-        guide: Any = {"color": GREY, "linewidth": 0.7, "linestyle": ":"}
-        for axes in (roc, calibration):
-            axes.plot([0, 1], [0, 1], **guide)
-        decision.plot("risk", "treat_all", data=own["decision"], **guide)
-        decision.axhline(0, **guide)
-        top = max(curves["decision"]["net_benefit"].max(), 0.01)
-        decision.set(title="Decision curve", xlabel="risk at which one acts", ylabel="net benefit")
-        decision.set_ylim(-0.15 * top, 1.1 * top)
-        figure.legend(*roc.get_legend_handles_labels(), loc="outside lower center", ncols=6)
+            own = self.of(model, table)
+            axes.plot(own[x], own[y], label=short(model, 24), **style)
 
 
-def plot_backgrounds(path: Path, quartiles: pd.DataFrame, marks: dict[str, Any]) -> None:
+def draw_roc(axes: Axes, curves: Curves, *, everyone: bool = False) -> None:
+    axes.plot([0, 1], [0, 1], **GUIDE)
+    curves.draw(axes, "roc", "false_positive_rate", "true_positive_rate", everyone=everyone)
+    shade: Any = {"color": COLOURS[0], "alpha": 0.2, "linewidth": 0, "label": "95% band"}
+    axes.fill_between("false_positive_rate", "low", "high", data=curves.band, **shade)
+    axes.set(xlabel="1 \u2212 specificity", ylabel="Sensitivity", **UNIT_SQUARE)
+
+
+def draw_calibration(axes: Axes, curves: Curves) -> None:
+    axes.plot([0, 1], [0, 1], **GUIDE)
+    bins = curves.of(curves.models[0], "calibration")
+    size = curves.scores // len(bins)
+    ends = [
+        share_interval(np.array([x]), size, cross_validated=False)[1:] for x in bins["observed"]
+    ]
+    axes.vlines(bins["predicted"], *np.transpose(ends), color=COLOURS[0], linewidth=0.7)
+    axes.plot(bins["predicted"], bins["observed"], "o-", color=COLOURS[0], markersize=4)
+    axes.set(xlabel="Predicted probability", ylabel="Observed share", **UNIT_SQUARE)
+
+
+def draw_decision(axes: Axes, curves: Curves) -> None:
+    table = curves.tables["decision"]
+    curves.draw(axes, "decision", "risk", "net_benefit")
+    axes.plot("risk", "treat_all", data=table.drop_duplicates("risk"), label="_", **GUIDE)
+    axes.axhline(0, **GUIDE)
+    top = max(table["net_benefit"].max(), 0.01)
+    axes.set(xlabel="Risk at which one acts", ylabel="Net benefit", ylim=(-0.15 * top, 1.1 * top))
+
+
+def plot_curves(canvas: Canvas, curves: Curves) -> None:
+    """All three side by side, for the page."""
+    with canvas.figure("curves", 10, 3.9) as figure:
+        roc, calibration, decision = figure.subplots(1, 3)
+        draw_roc(roc, curves, everyone=True)
+        draw_calibration(calibration, curves)
+        draw_decision(decision, curves)
+        roc.set_title("ROC")
+        calibration.set_title("Calibration")
+        decision.set_title("Decision curve")
+        figure.legend(*roc.get_legend_handles_labels(), loc="outside lower center", ncols=7)
+
+
+def plot_each_curve(canvas: Canvas, curves: Curves) -> None:
+    with canvas.figure("roc", ONE_COLUMN, 3.7) as figure:
+        draw_roc(figure.subplots(), curves)
+        figure.legend(loc="outside lower center", ncols=2, handlelength=3)
+    with canvas.figure("calibration", ONE_COLUMN, 3.3) as figure:
+        draw_calibration(figure.subplots(), curves)
+
+
+def plot_backgrounds(canvas: Canvas, quartiles: pd.DataFrame) -> None:
     """Each class's median background, in the band between its quartiles."""
+    # A band that no file reaches would only flatten the rest.
+    heard = quartiles.groupby("hz")["high"].transform("max") > LOWEST_DB + 1
+    quartiles = quartiles[heard] if heard.any() else quartiles
     bands = np.sort(quartiles["hz"].unique())
     # A line breaks where bands were not measured, as within a voice.
     gaps = bands[:-1][bands[1:] > 3 * bands[:-1]] + 1
-    with canvas(path, 9, 3.2, marks) as figure:
-        axes = figure.subplots()
-        for label, rows in quartiles.groupby("label", sort=False):
-            own = rows.set_index("hz").reindex(np.union1d(bands, gaps))
-            (line,) = axes.plot(own.index, own["middle"], label=label)
-            axes.fill_between(
-                own.index, own["low"], own["high"], color=line.get_color(), alpha=0.18
-            )
-        axes.set(xscale="log", xlabel="frequency, Hz", ylabel="dB under full scale, in 1 Hz")
+    with canvas.figure("backgrounds", 9, 3.4) as figure:
+        axes, names = figure.subplots(), []
+        for number, (label, rows) in enumerate(quartiles.groupby("label", sort=False)):
+            own, style = rows.set_index("hz").reindex(np.union1d(bands, gaps)), line_style(number)
+            axes.plot(own.index, own["middle"], **style)
+            axes.fill_between(own.index, own["low"], own["high"], alpha=0.15, **style)
+            names.append(short(str(label), 30))
+        axes.set(xscale="log", xlabel="Frequency (Hz)", ylabel="dB under full scale, in 1 Hz")
         axes.xaxis.set_major_formatter("{x:,.0f}")
-        axes.legend(axes.lines, [str(line.get_label()) for line in axes.lines])
-
-
-def plot_segmentations(path: Path, waveforms: list[Waveform], marks: dict[str, Any]) -> None:
-    with canvas(path, 9, 1.15 * len(waveforms) + 0.5, marks) as figure:
-        column = figure.subplots(len(waveforms), squeeze=False)[:, 0]
-        for axes, (label, samples, rate, events_s) in zip(column, waveforms, strict=True):
-            starts = np.arange(0, len(samples), max(1, len(samples) // WAVEFORM_POINTS))
-            lows, highs = np.minimum.reduceat(samples, starts), np.maximum.reduceat(samples, starts)
-            axes.fill_between(starts / rate, lows, highs, color="#39424e", linewidth=0.4)
-            for start, end in events_s:
-                axes.axvspan(start, end, facecolor=COLOURS[0], edgecolor=COLOURS[0], alpha=0.22)
-            axes.set(yticks=[], ylabel=label[:14], xlim=(0, len(samples) / rate))
-        column[-1].set_xlabel("seconds")
+        axes.xaxis.set_minor_formatter("")
+        axes.legend(axes.lines, names, handlelength=3)

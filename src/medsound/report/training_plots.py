@@ -1,15 +1,13 @@
 """Loss curves, and clips as the decoder makes them."""
 
-from pathlib import Path
-from typing import Any
-
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
 from medsound.features.spectra import SPECTRUM_BANDS
-from medsound.report.canvas import COLOURS, GREY, canvas
+from medsound.report.canvas import COLOURS, GREY, Canvas
 
+FAINT = "#c3c8ce"
 TITLES = {
     "vae": "VAE",
     "disen": "Disentanglement",
@@ -18,9 +16,9 @@ TITLES = {
 }
 
 
-def plot_losses(path: Path, losses: pd.DataFrame, marks: dict[str, Any]) -> None:
+def plot_losses(canvas: Canvas, losses: pd.DataFrame) -> None:
     """The paper's Fig. 3, with a grey line for each fold."""
-    with canvas(path, 9, 2.5, marks) as figure:
+    with canvas.figure("losses", 9, 2.5) as figure:
         for axes, (term, title) in zip(figure.subplots(1, 4), TITLES.items(), strict=True):
             for name, rows in losses.groupby("fit", sort=False):
                 final = str(name).startswith("final")
@@ -29,10 +27,8 @@ def plot_losses(path: Path, losses: pd.DataFrame, marks: dict[str, Any]) -> None
             axes.set(title=title, xlabel="epoch", ylim=(0, None))
 
 
-def plot_reconstructions(
-    path: Path, originals: np.ndarray, rebuilt: np.ndarray, marks: dict[str, Any]
-) -> None:
-    with canvas(path, 9, 3.8, marks) as figure:
+def plot_reconstructions(canvas: Canvas, originals: np.ndarray, rebuilt: np.ndarray) -> None:
+    with canvas.figure("reconstructions", 9, 3.8) as figure:
         grid = figure.subplots(2, len(originals), squeeze=False)
         limits = (originals.min(), originals.max())
         for row, name, clips in zip(
@@ -43,16 +39,16 @@ def plot_reconstructions(
             row[0].set_ylabel(name)
 
 
-def plot_swaps(path: Path, rows: list[list[tuple[str, np.ndarray]]], marks: dict[str, Any]) -> None:
+def plot_swaps(canvas: Canvas, rows: list[list[tuple[str, np.ndarray]]]) -> None:
     """A row of titled, decoded clips for each attribute; the first of each is unchanged."""
     columns = max(map(len, rows))
-    with canvas(path, 9, 2.3 * len(rows) + 0.2, marks) as figure:
+    with canvas.figure("swaps", 9, 2.3 * len(rows) + 0.2) as figure:
         for number, row in enumerate(rows):
             unchanged = row[0][1]
             for place, (title, clip) in enumerate(row, start=1):
                 axes = figure.add_subplot(len(rows), columns, number * columns + place, title=title)
                 if clip.ndim == 1:
-                    draw_clip(axes, unchanged, None, GREY)
+                    draw_clip(axes, unchanged, None, FAINT)
                 draw_clip(axes, clip, (unchanged.min(), unchanged.max()))
 
 

@@ -3,7 +3,8 @@
 from medsound.config.catalogue import listed_baselines, settings_of
 from medsound.config.schema import Params
 
-# item numbers, topic, what the report gives, what the author must still write
+SOURCE = "The reporting checklist for clinical prediction models (Collins et al., BMJ 2024)."
+HEADER = ["Item", "Topic", "The report gives", "The author must still write"]
 ITEMS = [
     ("1\u20132", "Title and abstract", "The findings", "Both, naming the population and outcome"),
     ("3\u20134", "Background and objectives", "", "Clinical context, intended use, inequalities"),
@@ -21,7 +22,7 @@ ITEMS = [
     ("11", "Missing data", "Counts, and how they are handled", "Why values are missing"),
     ("12", "Analysis", "Split, models, metrics, intervals", "Why these; every other run tried"),
     ("12d", "Differences between sites", "Sites left out in turn, if named", "How they differ"),
-    ("13", "Class imbalance", "{imbalance}; then calibration at the natural prevalence", ""),
+    ("13", "Class imbalance", "{imbalance}Calibration at the natural prevalence", ""),
     ("14", "Fairness", "Subgroups and their gaps", "Which groups matter, and why"),
     ("15", "Model output", "Probability and threshold", "What a decision should lead to"),
     ("16", "Training and evaluation", "Both are parts of one cohort", "Any external validation"),
@@ -46,5 +47,5 @@ def items(params: Params) -> list[tuple[str, ...]]:
     for name, entry in listed_baselines(params.baselines).items():
         way = settings_of(entry, params.baselines).get("imbalance", "weights")
         models.setdefault(way, []).append(name)
-    imbalance = "; ".join(f"{WAYS[way]} for {', '.join(names)}" for way, names in models.items())
+    imbalance = "".join(f"{WAYS[way]} for {', '.join(names)}. " for way, names in models.items())
     return [tuple(text.format(imbalance=imbalance) for text in item) for item in ITEMS]

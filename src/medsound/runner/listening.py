@@ -1,0 +1,123 @@
+"""What the primary model listens to, from its held-out scores and the graphs of its first folds."""
+
+from dataclasses import replace
+from functools import partial
+from itertools import islice, pairwise, zip_longest
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from medsound.audio.trading import BANDS, MOMENTS, band_edges
+from medsound.config import paths
+from medsound.corpus.cohort import Cohort
+from medsound.corpus.privacy import MIN_SUBJECTS
+from medsound.evaluation.listening import mean_shifts, measure_shifts, pair_shifts, pair_up
+from medsound.evaluation.scoring import HeldOut, Scored
+from medsound.evaluation.stored_scores import scores_in
+from medsound.features.extractor import load_extractor
+from medsound.graphs.building import NotExportable
+from medsound.graphs.running import Session
+from medsound.inference.bundle import SAMPLES
+from medsound.parallel import map_parallel
+from medsound.protocol.examined import examined_folds, pairs_wanted
+from medsound.protocol.plan import Fit, Plan
+from medsound.protocol.regression import log_odds
+from medsound.runner.clips import Clips
+from medsound.runner.exporting import joined
+from medsound.runner.margins import load_margins, model_folder, steps_of
+from medsound.runner.traded import Trade, inputs_of
+from medsound.tables import read_csv
+
+CLIPS_OF_A_PAIR = 2 * (1 + BANDS + MOMENTS)
+NO_GRAPH = "medsound holds no graph of it to run on altered sounds."
+
+
+def by_measure(cohort: Cohort, model: str, seed: int) -> dict[str, Any]:
+    """It takes nothing but the scores, so it serves a model that was trained elsewhere too."""
+    scored = read_csv(paths.EVALUATE / "predictions.csv")
+    scored = scored[scored["model"] == model]
+    measures = read_csv(paths.MEASURES / "measures.csv").set_index("recording")
+    measures = measures.loc[scored["recording"]].replace("", np.nan).astype(float)
+    keys = [
+        pd.factorize(scored["subject"])[0],
+        pd.Index(cohort.classes).get_indexer(scored["label"]),
+    ]
+    margins = pd.DataFrame(log_odds(scores_in(scored, cohort.classes))).groupby(keys).mean()
+    subjects, labels = margins.index.to_frame().to_numpy().T
+    return measure_shifts(measures.groupby(keys).mean(), margins.to_numpy(), labels, subjects, seed)
+
+
+def by_part(plan: Plan, members: list[str], seed: int, jobs: int | None) -> dict[str, Any]:
+    """The shifts for the `whole` sound, its `bands` and its `moments`; or `why_not`."""
+    cohort, clips = plan.cohort, Clips.load()
+    folds = examined_folds(plan)
+    dealt = _deal(plan, folds, clips, seed)
+    if 2 * sum(map(len, dealt)) < MIN_SUBJECTS:
+        return {"why_not": "Too few people of different classes share a test fold."}
+    file_rate = np.median(cohort.quality["sample_rate"].to_numpy(dtype=float))
+    edges = band_edges(float(min(clips.rate, file_rate)) / 2)
+    shifts = []
+    for fit, pairs in zip(folds, dealt, strict=True):
+        if not len(pairs):
+            continue
+        trades = [Trade(replace(clips, spans=clips.spans[list(pair)]), edges) for pair in pairs]
+        try:
+            margins, held_out = _margins(plan, fit, members, trades, jobs)
+        except NotExportable as error:
+            return {"why_not": str(error)}
+        labels = cohort.labels[cohort.clip_units[pairs]]
+        shifts += [pair_shifts(*own, held_out) for own in zip(margins, labels, strict=True)]
+    whole, *parts = mean_shifts(np.array(shifts))
+    return {
+        "pairs": len(shifts),
+        "whole": whole,
+        "bands": [{"hz": ends} | part for ends, part in zip(pairwise(edges), parts, strict=False)],
+        "moments": parts[BANDS:],
+    }
+
+
+def _deal(plan: Plan, folds: list[Fit], clips: Clips, seed: int) -> list[np.ndarray]:
+    """Each fold's pairs of clips. The folds take turns, until there are enough."""
+    cohort, pairings = plan.cohort, []
+    for fit in folds:
+        rows = np.flatnonzero(np.isin(cohort.clip_units, fit.test))
+        units = cohort.clip_units[rows]
+        known = {
+            "subject": cohort.subjects[units],
+            "label": cohort.labels[units],
+            "sound": cohort.sounds[units],
+            "length": np.diff(clips.spans[rows])[:, 0],
+        }
+        pairings.append(pair_up(pd.DataFrame(known, rows), seed))
+    turns = ((n, pair) for row in zip_longest(*pairings) for n, pair in enumerate(row) if pair)
+    chosen = list(islice(turns, pairs_wanted(plan)))
+    return [np.array([pair for n, pair in chosen if n == fold], int) for fold in range(len(folds))]
+
+
+def _margins(
+    plan: Plan, fit: Fit, members: list[str], trades: list[Trade], jobs: int | None
+) -> tuple[np.ndarray, np.ndarray]:
+    """A fold's margins for the traded clips, and for its test units. Members count as in it."""
+    try:
+        steps = [steps_of(member, fit.name) for member in members]
+    except (FileNotFoundError, KeyError):
+        steps = []
+    if not steps:
+        raise NotExportable(NO_GRAPH)
+    graphs = list(map(joined, steps))
+    stored = [load_margins(model_folder(member)) for member in members]
+    alone = Plan(plan.cohort, [fit])
+    scored = Scored(alone, stored, HeldOut(alone, [fit], 0, 0))
+    measured: dict[str, list[np.ndarray]] = {}  # once for all the members that read them
+    total = np.zeros(())
+    for (graph, reads, saved), weighings in zip(graphs, scored.weighings, strict=True):
+        if reads != SAMPLES and reads not in measured:
+            extractor = load_extractor(saved)
+            few = CLIPS_OF_A_PAIR * len(trades) < extractor.clips_worth_workers
+            work = partial(inputs_of, extractor)
+            measured[reads] = list(map_parallel(work, trades, reads, jobs=1 if few else jobs))
+        inputs = measured.get(reads) or (inputs_of(None, trade) for trade in trades)
+        margins = np.array(list(map(Session(graph), inputs)))
+        total = total + margins * weighings[fit.name].factors[-1]
+    return total.reshape(len(trades), 2, 1 + BANDS + MOMENTS, -1), scored.out_of_fold
