@@ -122,12 +122,13 @@ def test_the_planted_resonances_are_what_the_model_listens_to(ensemble):
     found = listening(ensemble)
     leading = sorted(found["bands"], key=lambda band: band["shift"])[-2:]
     for hz in RESONANCE_HZ.values():
-        assert any(band["hz"][0] < hz < band["hz"][1] and band["counts"] for band in leading)
+        assert any(band["hz"][0] < hz < band["hz"][1] and band["shift_low"] > 0 for band in leading)
+    assert found["pairs"] == 12
     assert next(iter(found["measures"])) in ("octave_2000hz_db", "octave_4000hz_db")
 
 
 def test_the_report_shows_what_agedr_listens_to(agedr):
-    assert listening(agedr)["pairs"] == 12
+    assert listening(agedr)["pairs"] == 24
     page = (agedr / "artifacts/report/index.html").read_text()
     assert '<img alt="What the primary model listens to' in page.partition('id="listening"')[2]
 

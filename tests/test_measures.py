@@ -22,7 +22,7 @@ def vowel(jitter, shimmer, noise):
     for onset in np.cumsum(rng.normal(1, jitter, 230) / 150) - 0.02:
         since = (seconds - onset).clip(0)
         sound += rng.normal(1, shimmer) * np.exp(-500 * since) * np.sin(2 * np.pi * 700 * since)
-    return (0.3 * sound).astype(np.float32)
+    return (0.3 * (sound - sound.mean())).astype(np.float32)
 
 
 @pytest.mark.parametrize("roughness", [(0.002, 0.01, 0.005), (0.01, 0.06, 0.04)])
@@ -30,13 +30,14 @@ def test_a_voice_measures_as_in_praat_with_its_standard_settings(roughness):
     samples = vowel(*roughness)
     found, sound = measure_sound(samples, RATE, RATE), parselmouth.Sound(samples, RATE)
     pulses, limits = call(sound, "To PointProcess (periodic, cc)", 75, 600), (0, 0, 1e-4, 0.02, 1.3)
+    call(spectrum := sound.to_spectrum(), "Filter (pass Hann band)", 20, 0.45 * RATE, 1)
     praats = {
         "f0_mean_hz": call(sound.to_pitch(), "Get mean", 0, 0, "Hertz"),
         "jitter_local_pct": 100 * call(pulses, "Get jitter (local)", *limits),
         "jitter_abs_us": 1e6 * call(pulses, "Get jitter (local, absolute)", *limits),
         "shimmer_local_pct": 100 * call([sound, pulses], "Get shimmer (local)", *limits, 1.6),
         "shimmer_local_db": call([sound, pulses], "Get shimmer (local_dB)", *limits, 1.6),
-        "centroid_hz": sound.to_spectrum().get_centre_of_gravity(),
+        "centroid_hz": spectrum.get_centre_of_gravity(),
     }
     assert {name: found[name] for name in praats} == pytest.approx(praats, rel=0.02)
     harmonicity = call(sound.to_harmonicity_cc(), "Get mean", 0, 0)

@@ -35,7 +35,11 @@ VOICE = {
     "hnr_db": Measure("Harmonics-to-noise ratio", "dB", "Praat's mean harmonicity (cc)."),
 }
 SPECTRUM = {
-    "peak_hz": Measure("Strongest frequency", "Hz", "The peak of the mean power spectrum."),
+    "peak_hz": Measure(
+        "Strongest frequency",
+        "Hz",
+        "The peak of the mean power spectrum, which runs from 20 Hz to 45% of the sample rate.",
+    ),
     "centroid_hz": Measure("Spectral centroid", "Hz", "Its centre of gravity, by power."),
     "spread_hz": Measure("Spectral spread", "Hz", "Its standard deviation about that centre."),
     "rolloff_hz": Measure("Spectral roll-off", "Hz", "85% of the power lies below this."),

@@ -35,10 +35,12 @@ class Document:
         properties[:] = []
         document.core_properties.title = _printable(title)[:255]
         styles: Any = document.styles
-        styles["Normal"].font.name, styles["Normal"].font.size = "Calibri", Pt(10.5)
-        styles["Heading 1"].font.color.rgb = RGBColor(0, 0, 0)
+        styles["Normal"].font.name, styles["Normal"].font.size = "Times New Roman", Pt(11)
+        heading = styles["Heading 1"]
+        heading.font.color.rgb, heading.paragraph_format.space_after = RGBColor(0, 0, 0), Pt(6)
+        heading.element.rPr._remove_rFonts()  # so that it has the text's own
         small = styles.add_style("Table Text", WD_STYLE_TYPE.PARAGRAPH)
-        small.base_style, small.font.size = styles["Normal"], Pt(8.5)
+        small.base_style, small.font.size = styles["Normal"], Pt(9)
         small.paragraph_format.space_before = small.paragraph_format.space_after = Pt(1.5)
         small.paragraph_format.line_spacing = 1
         self._small = small.style_id
@@ -110,7 +112,8 @@ def _printable(text: str) -> str:
 
 
 def _widths(rows: list[list[str]]) -> list[Mm]:
-    """Each column's share of the page follows its longest line."""
+    """Each column's share of the page follows its longest line. A header may wrap."""
+    rows = [[name.replace(" ", "\n") for name in rows[0]], *rows[1:]]
     longest = [
         max(len(line) for c in cells for line in c.split("\n")) for cells in zip(*rows, strict=True)
     ]

@@ -44,6 +44,8 @@ def flow_boxes(cohort: Cohort, metrics: dict[str, Any]) -> list[tuple[bool, list
     units, excluded = cohort.units, metrics["split"]["excluded"]
 
     def count(rows: Any) -> str:
+        if cohort.leaky:  # One person's segments may be in any box.
+            return f"{len(rows):,} segments"
         recordings = f"{rows['recording'].nunique():,} recordings"
         return (
             f"{rows['subject'].nunique():,} subjects, {recordings}"

@@ -4,8 +4,8 @@ import numpy as np
 
 from medsound.protocol.plan import Fit, Plan
 
-FEWEST_PAIRS, MOST_PAIRS = 12, 64
-CLIPS_FOR_A_PAIR = 64  # A pair is scored about half as many times, so the cost follows the study's.
+FEWEST_PAIRS, MOST_PAIRS = 24, 96
+CLIPS_FOR_A_PAIR = 32  # in the study, so that the cost follows its size
 
 
 def pairs_wanted(plan: Plan) -> int:

@@ -3,11 +3,11 @@
 from typing import Any
 
 from medsound.config import paths
-from medsound.config.catalogue import COVARIATES, ENSEMBLE, audio_models
+from medsound.config.catalogue import COVARIATES, ENSEMBLE
 from medsound.config.schema import Params
 from medsound.protocol.folds import NEVER_TESTED
 from medsound.protocol.plan import Plan
-from medsound.report.model_methods import describe_models
+from medsound.report.model_methods import describe_models, trained_here
 from medsound.report.wording import listing, quoted
 from medsound.runner.margins import load_margins, model_folder
 from medsound.tables import read_csv
@@ -89,7 +89,7 @@ def _validation(params: Params, plan: Plan) -> str:
         text += (
             f" Each value of {quoted(column)} had its own models, and no AUC compares across them."
         )
-    if params.evaluate.primary not in audio_models(params):
+    if not trained_here(params):
         return text
     text += " All scaling, tuning and training was done within each fit's own training data."
     repeats = [fit.name for fit in plan.only("repeat").fits]

@@ -39,7 +39,7 @@ BALANCING = {
 def describe_models(params: Params) -> str:
     primary, models = params.evaluate.primary, audio_models(params)
     sentences = [f"The primary model was {primary}."]
-    if primary not in models:
+    if not trained_here(params):
         sentences.append(
             "It was trained elsewhere, and its scores were taken as they were given; that they are "
             "held out could not be checked."
@@ -65,12 +65,21 @@ def describe_models(params: Params) -> str:
     return " ".join(sentences)
 
 
+def trained_here(params: Params) -> bool:
+    """Whether the study fitted its primary model, and was not merely given its scores."""
+    return params.evaluate.primary in (*HEADS, *params.baselines.models)
+
+
+def _epochs(count: int) -> str:
+    return f"{count} epoch{'s' * (count > 1)}"
+
+
 def _agedr(params: Params) -> str:
     train, heads = params.train, list(HEADS)
     blocks = listing([f"{name} ({width})" for name, width in list(train.widths.items())[1:]])
     text = (
-        f"AGEDR, a variational autoencoder, was trained for {train.epochs} "
-        f"epoch{'s' * (train.epochs > 1)} on {_features(params.features.kind, params)}, with "
+        f"AGEDR, a variational autoencoder, was trained for {_epochs(train.epochs)} on "
+        f"{_features(params.features.kind, params)}, with "
         f"{params.split.tuning_share:.0%} of each fit's subjects set aside. Its latent space had "
         f"{train.beta_width} free dimensions (z-beta)"
     )
@@ -95,8 +104,9 @@ def _baseline(entry: Entry, params: Params) -> str:
         details.append(f"after PCA to {variance:.0%} of the variance")
     if settings.get("pretrained"):
         details.append("from pretrained weights")
-    if epochs := settings.get("epochs"):
-        details.append(f"trained for {'up to ' if settings.get('patience') else ''}{epochs} epochs")
+    if isinstance(epochs := settings.get("epochs"), int):
+        limit = "up to " if settings.get("patience") else ""
+        details.append(f"trained for {limit}{_epochs(epochs)}")
     if way := settings.get("imbalance"):
         details.append(f"with {BALANCING[way]}")
     return ", ".join(details)

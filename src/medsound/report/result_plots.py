@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.ticker import LogLocator
 
 from medsound.channel.spectra import LOWEST_DB
 from medsound.config.catalogue import CHANNEL, COVARIATES
@@ -106,6 +107,7 @@ def plot_backgrounds(canvas: Canvas, quartiles: pd.DataFrame) -> None:
             axes.fill_between(own.index, own["low"], own["high"], alpha=0.15, **style)
             names.append(short(str(label), 30))
         axes.set(xscale="log", xlabel="Frequency (Hz)", ylabel="dB under full scale, in 1 Hz")
+        axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
         axes.xaxis.set_major_formatter("{x:,.0f}")
         axes.xaxis.set_minor_formatter("")
         axes.legend(axes.lines, names, handlelength=3)

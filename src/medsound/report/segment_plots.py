@@ -70,7 +70,9 @@ def plot_segmentations(canvas: Canvas, waveforms: list[Waveform]) -> None:
             starts = np.arange(0, len(samples), max(1, len(samples) // WAVEFORM_POINTS))
             lows, highs = np.minimum.reduceat(samples, starts), np.maximum.reduceat(samples, starts)
             axes.broken_barh(_bars(merged(clips)), (-0.52, 1.04), color=COLOURS[0], alpha=0.2, lw=0)
-            axes.fill_between(starts / WAVEFORM_RATE, lows, highs, color="#39424e", linewidth=0.4)
+            kept = np.ravel(merged(clips)).searchsorted(starts, "right") % 2 == 1
+            for where, colour in ((None, "#b9c0c8"), (kept, "#39424e")):
+                axes.fill_between(starts / WAVEFORM_RATE, lows, highs, where, color=colour, lw=0.4)
             for number, row in enumerate(_rows(clips, len(samples) // 200)):
                 place = (-0.55 - (number + 1) * BAR_HEIGHT, 0.6 * BAR_HEIGHT)
                 axes.broken_barh(_bars(row), place, color=COLOURS[0], lw=0)

@@ -25,6 +25,7 @@ def plot_losses(canvas: Canvas, losses: pd.DataFrame) -> None:
                 colour, width = (COLOURS[0], 1.5) if final else (GREY, 0.6)
                 axes.plot(rows["epoch"], rows[term], color=colour, linewidth=width)
             axes.set(title=title, xlabel="epoch", ylim=(0, None))
+            axes.locator_params(nbins=4)
 
 
 def plot_reconstructions(canvas: Canvas, originals: np.ndarray, rebuilt: np.ndarray) -> None:

@@ -18,7 +18,7 @@ from medsound.evaluation.stored_scores import scores_in
 from medsound.features.extractor import load_extractor
 from medsound.graphs.building import NotExportable
 from medsound.graphs.running import Session
-from medsound.inference.bundle import SAMPLES
+from medsound.inference.bundle import SAMPLES, StoredMember
 from medsound.parallel import map_parallel
 from medsound.protocol.examined import examined_folds, pairs_wanted
 from medsound.protocol.plan import Fit, Plan
@@ -52,22 +52,31 @@ def by_part(plan: Plan, members: list[str], seed: int, jobs: int | None) -> dict
     """The shifts for the `whole` sound, its `bands` and its `moments`; or `why_not`."""
     cohort, clips = plan.cohort, Clips.load()
     folds = examined_folds(plan)
-    dealt = _deal(plan, folds, clips, seed)
+    try:
+        graphs = [_graphs(members, fit) for fit in folds]
+    except NotExportable as error:
+        return {"why_not": str(error)}
+    # Praat's measures take many times as long as a graph, so half as many pairs must do.
+    slow = any(member.reads != SAMPLES for own in graphs for member in own)
+    dealt = _deal(plan, folds, clips, pairs_wanted(plan) // (2 if slow else 1), seed)
     if 2 * sum(map(len, dealt)) < MIN_SUBJECTS:
         return {"why_not": "Too few people of different classes share a test fold."}
     file_rate = np.median(cohort.quality["sample_rate"].to_numpy(dtype=float))
     edges = band_edges(float(min(clips.rate, file_rate)) / 2)
     shifts = []
-    for fit, pairs in zip(folds, dealt, strict=True):
+    stored = [load_margins(model_folder(member)) for member in members]
+    for fit, own, pairs in zip(folds, graphs, dealt, strict=True):
         if not len(pairs):
             continue
         trades = [Trade(replace(clips, spans=clips.spans[list(pair)]), edges) for pair in pairs]
-        try:
-            margins, held_out = _margins(plan, fit, members, trades, jobs)
-        except NotExportable as error:
-            return {"why_not": str(error)}
+        alone = Plan(cohort, [fit])
+        scored = Scored(alone, stored, HeldOut(alone, [fit], 0, seed))
+        weights = [weighings[fit.name].factors[-1] for weighings in scored.weighings]
+        margins = _margins(own, weights, trades, jobs)
         labels = cohort.labels[cohort.clip_units[pairs]]
-        shifts += [pair_shifts(*own, held_out) for own in zip(margins, labels, strict=True)]
+        shifts += [
+            pair_shifts(*pair, scored.out_of_fold) for pair in zip(margins, labels, strict=True)
+        ]
     whole, *parts = mean_shifts(np.array(shifts))
     return {
         "pairs": len(shifts),
@@ -77,7 +86,7 @@ def by_part(plan: Plan, members: list[str], seed: int, jobs: int | None) -> dict
     }
 
 
-def _deal(plan: Plan, folds: list[Fit], clips: Clips, seed: int) -> list[np.ndarray]:
+def _deal(plan: Plan, folds: list[Fit], clips: Clips, count: int, seed: int) -> list[np.ndarray]:
     """Each fold's pairs of clips. The folds take turns, until there are enough."""
     cohort, pairings = plan.cohort, []
     for fit in folds:
@@ -91,27 +100,27 @@ def _deal(plan: Plan, folds: list[Fit], clips: Clips, seed: int) -> list[np.ndar
         }
         pairings.append(pair_up(pd.DataFrame(known, rows), seed))
     turns = ((n, pair) for row in zip_longest(*pairings) for n, pair in enumerate(row) if pair)
-    chosen = list(islice(turns, pairs_wanted(plan)))
+    chosen = list(islice(turns, count))
     return [np.array([pair for n, pair in chosen if n == fold], int) for fold in range(len(folds))]
 
 
-def _margins(
-    plan: Plan, fit: Fit, members: list[str], trades: list[Trade], jobs: int | None
-) -> tuple[np.ndarray, np.ndarray]:
-    """A fold's margins for the traded clips, and for its test units. Members count as in it."""
+def _graphs(members: list[str], fit: Fit) -> list[StoredMember]:
     try:
         steps = [steps_of(member, fit.name) for member in members]
     except (FileNotFoundError, KeyError):
         steps = []
     if not steps:
         raise NotExportable(NO_GRAPH)
-    graphs = list(map(joined, steps))
-    stored = [load_margins(model_folder(member)) for member in members]
-    alone = Plan(plan.cohort, [fit])
-    scored = Scored(alone, stored, HeldOut(alone, [fit], 0, 0))
+    return list(map(joined, steps))
+
+
+def _margins(
+    members: list[StoredMember], weights: list[np.ndarray], trades: list[Trade], jobs: int | None
+) -> np.ndarray:
+    """The members' weighted sum, shaped (trades, 2, 1 + parts, margins)."""
     measured: dict[str, list[np.ndarray]] = {}  # once for all the members that read them
     total = np.zeros(())
-    for (graph, reads, saved), weighings in zip(graphs, scored.weighings, strict=True):
+    for (graph, reads, saved), weight in zip(members, weights, strict=True):
         if reads != SAMPLES and reads not in measured:
             extractor = load_extractor(saved)
             few = CLIPS_OF_A_PAIR * len(trades) < extractor.clips_worth_workers
@@ -119,5 +128,5 @@ def _margins(
             measured[reads] = list(map_parallel(work, trades, reads, jobs=1 if few else jobs))
         inputs = measured.get(reads) or (inputs_of(None, trade) for trade in trades)
         margins = np.array(list(map(Session(graph), inputs)))
-        total = total + margins * weighings[fit.name].factors[-1]
-    return total.reshape(len(trades), 2, 1 + BANDS + MOMENTS, -1), scored.out_of_fold
+        total = total + margins * weight
+    return total.reshape(len(trades), 2, 1 + BANDS + MOMENTS, -1)
