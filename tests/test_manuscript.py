@@ -18,7 +18,6 @@ from medsound.protocol.plan import Plan
 from medsound.report.methods import methods
 from medsound.report.model_methods import describe_models
 from medsound.report.stored import load_metrics
-from medsound.runner.listening import by_part
 
 ILL = "=1+1 <b>$x^$\x07 & ill"
 FIGURES = {"flow", "roc", "calibration", "forest", "backgrounds", "listening"}
@@ -141,11 +140,23 @@ def test_a_model_without_a_graph_gets_a_sentence(ensemble, tmp_path):
     assert "bands" not in listening(copy)
     for text in (document(copy)[0], (copy / "artifacts/report/index.html").read_text()):
         assert "listens to cannot be shown. No converter knows it." in text
-    with contextlib.chdir(copy):
-        for members in ([], ["given"]):
-            assert (
-                "no graph" in by_part(Plan.load(copy / "artifacts/split"), members, 0, 1)["why_not"]
-            )
+
+
+def test_given_scores_get_a_manuscript_too(tmp_path, corpus):
+    rows = pd.read_csv(corpus)
+    rows = rows.assign(
+        path=[corpus.parent / path for path in rows["path"]],
+        chance=0.2 + 0.3 * (rows["label"] != "healthy") + rows["age"] / 100,
+        fold=rows.index // 16,
+    )
+    rows.to_csv(table := tmp_path / "t.csv", index=False)
+    overrides = ["data.columns.score=chance", "evaluate.threshold=0.6", "jobs=1"]
+    study = run_stages(new_study(tmp_path / "study", "cough", table, *overrides), last="manuscript")
+    text = document(study)[0]
+    for phrase in ("trained elsewhere", "as the table gave them", "threshold of 0.6", "no graph"):
+        assert phrase in text
+    assert not re.search("AGEDR|Platt|own training data", text)
+    assert listening(study)["measures"]
 
 
 def test_the_methods_follow_the_study(agedr, ensemble):
@@ -168,13 +179,13 @@ def test_the_methods_follow_the_params(agedr):
         other = replace(
             params,
             segment=changed("segment", method="windows", window_s=3, require_cough=False),
-            evaluate=changed("evaluate", sensitivity=0.9, primary="given"),
-            train=changed("train", enabled=False),
+            evaluate=changed("evaluate", sensitivity=0.9),
+            train=changed("train", epochs=None),
         )
         text = " ".join(methods(other, plan, stored))
-    for phrase in ("windows of 3 s", "sensitivity of 0.9", "trained elsewhere"):
+    for phrase in ("windows of 3 s", "sensitivity of 0.9", "a fixed number of steps"):
         assert phrase in text
-    assert not re.search("cough|AGEDR|own training data", text)
+    assert not re.search("for a cough|None", text)
     networks = replace(DEFAULTS, baselines=changed("baselines", models=["dacnn_none", "encoder"]))
     for phrase in ("up to 20 epochs, with the classes left unbalanced", "encoder whisper-tiny"):
         assert phrase in describe_models(networks)

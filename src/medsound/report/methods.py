@@ -3,11 +3,13 @@
 from typing import Any
 
 from medsound.config import paths
-from medsound.config.catalogue import COVARIATES, ENSEMBLE
+from medsound.config.catalogue import COVARIATES, ENSEMBLE, GIVEN, audio_models
 from medsound.config.schema import Params
+from medsound.corpus.cohort import Cohort
+from medsound.corpus.values import category_key
 from medsound.protocol.folds import NEVER_TESTED
 from medsound.protocol.plan import Plan
-from medsound.report.model_methods import describe_models, trained_here
+from medsound.report.model_methods import describe_models
 from medsound.report.wording import listing, quoted
 from medsound.runner.margins import load_margins, model_folder
 from medsound.tables import read_csv
@@ -73,7 +75,7 @@ def _validation(params: Params, plan: Plan) -> str:
     parts = f"{tested} folds for cross-validation"
     if NEVER_TESTED in folds:
         parts = "a training part and " + ("a test part" if tested == 1 else f"{tested} test folds")
-    if "fold" in read_csv(paths.FILTER / "recordings.csv"):
+    if _folds_are_the_tables(cohort):
         text = f"{who} were divided, as the table gave them, into {parts}."
     elif params.split.holdout:
         text = (
@@ -89,9 +91,11 @@ def _validation(params: Params, plan: Plan) -> str:
         text += (
             f" Each value of {quoted(column)} had its own models, and no AUC compares across them."
         )
-    if not trained_here(params):
-        return text
+    if not audio_models(params):
+        return f"{text} The controls were fitted on these, and each person counted once."
     text += " All scaling, tuning and training was done within each fit's own training data."
+    if cohort.training_sites.any():
+        text += " Where the classes were balanced, that was done within each site."
     repeats = [fit.name for fit in plan.only("repeat").fits]
     fitted = [name for name in params.baselines.models if name != ENSEMBLE]
     if repeated := [m for m in fitted if set(repeats) & set(load_margins(model_folder(m)))]:
@@ -111,6 +115,15 @@ def _validation(params: Params, plan: Plan) -> str:
     return f"{text}, and a person's the mean over their recordings{weighed}."
 
 
+def _folds_are_the_tables(cohort: Cohort) -> bool:
+    """The folds that come with given scores are set aside if they cannot be used."""
+    table = read_csv(paths.FILTER / "recordings.csv").set_index("recording")
+    if "fold" not in table:
+        return False
+    theirs = table.loc[cohort.units["recording"], "fold"]
+    return list(map(category_key, theirs)) == list(map(category_key, cohort.units["fold"]))
+
+
 def _statistics(params: Params, plan: Plan) -> str:
     cohort, settings = plan.cohort, params.evaluate
     source = "the pooled out-of-fold margins"
@@ -121,13 +134,16 @@ def _statistics(params: Params, plan: Plan) -> str:
         decision = "The decision was the class that was likeliest against its prevalence."
     if settings.sensitivity:
         decision = f"The threshold was the highest with a sensitivity of {settings.sensitivity:g}."
+    text = f"Margins became probabilities by Platt scaling, fitted on {source}. {decision}"
+    if cut := settings.threshold:
+        text = f"{text} But the" if audio_models(params) else "The"
+        text += f" scores of {GIVEN} were taken as probabilities, with a threshold of {cut:g}."
     if len(cohort.classes) > 2:
-        decision += " Figures are macro averages of each class against the rest."
+        text += " Figures are macro averages of each class against the rest."
     if settings.prevalence:
-        decision += f" Predictive values are for a prevalence of {100 * settings.prevalence:.3g}%."
+        text += f" Predictive values are for a prevalence of {100 * settings.prevalence:.3g}%."
     return (
-        f"Margins became probabilities by Platt scaling, fitted on {source}. {decision} The main "
-        "figure was the area under the ROC curve (AUC) over held-out "
+        f"{text} The main figure was the area under the ROC curve (AUC) over held-out "
         f"{'segments' if cohort.leaky else cohort.people}. Its 95% interval is a score interval "
         "with Hanley and McNeil's variance, and those of shares are Wilson's. Both were widened "
         f"for refitting, and wherever {settings.resamples:,} bootstrap resamples of "

@@ -3,6 +3,7 @@
 from medsound.config.catalogue import (
     BASELINES,
     ENSEMBLE,
+    GIVEN,
     HEADS,
     Entry,
     audio_models,
@@ -11,7 +12,7 @@ from medsound.config.catalogue import (
     settings_of,
 )
 from medsound.config.schema import Params
-from medsound.report.wording import listing
+from medsound.report.wording import listing, quoted
 
 # By the last name of an entry's code. A baseline that is not here is called by that name.
 CLASSICAL = {
@@ -39,10 +40,11 @@ BALANCING = {
 def describe_models(params: Params) -> str:
     primary, models = params.evaluate.primary, audio_models(params)
     sentences = [f"The primary model was {primary}."]
-    if not trained_here(params):
+    if column := params.data.columns.score:
+        ranks = "" if params.evaluate.threshold else " Only their order was used."
         sentences.append(
-            "It was trained elsewhere, and its scores were taken as they were given; that they are "
-            "held out could not be checked."
+            f"The model {GIVEN} was trained elsewhere, and its scores were read from the column "
+            f"{quoted(column)}. That they are held out is as the table states.{ranks}"
         )
     if set(models) - {primary}:
         sentences.append("The other models were exploratory.")
@@ -65,12 +67,9 @@ def describe_models(params: Params) -> str:
     return " ".join(sentences)
 
 
-def trained_here(params: Params) -> bool:
-    """Whether the study fitted its primary model, and was not merely given its scores."""
-    return params.evaluate.primary in (*HEADS, *params.baselines.models)
-
-
-def _epochs(count: int) -> str:
+def _epochs(count: int | None) -> str:
+    if count is None:
+        return "as many epochs as made a fixed number of steps"
     return f"{count} epoch{'s' * (count > 1)}"
 
 
@@ -87,8 +86,8 @@ def _agedr(params: Params) -> str:
         text += f" and blocks for {blocks}. A missing attribute was left out of its loss term"
         if train.disentangle:
             text += (
-                ". Contrast and dependence terms were added to the published loss, and the "
-                "attributes were then erased from z-beta"
+                ". Contrast and dependence terms were added to the published loss, and each "
+                "attribute was then erased from every block but its own"
             )
     return (
         f"{text}. A neural network and a support vector machine classified its frozen latent means "
@@ -135,5 +134,6 @@ def _features(kind: str, params: Params) -> str:
         "logmel": f"log-mel spectrograms of {params.features.logmel.bands} bands",
         "stft": "spectrograms of 513 by 250",
         "acoustic": "89 acoustic measures (among them MFCCs, LPC, pitch, jitter and shimmer)",
+        "beats": "measures of how each band's level rises and falls through the heart's cycle",
         "profile": "a voice profile (long-term spectrum, aperiodicity, modulation and pitch)",
     }.get(kind, f"{kind} features")

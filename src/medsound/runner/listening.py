@@ -56,7 +56,7 @@ def by_part(plan: Plan, members: list[str], seed: int, jobs: int | None) -> dict
         graphs = [_graphs(members, fit) for fit in folds]
     except NotExportable as error:
         return {"why_not": str(error)}
-    # Praat's measures take many times as long as a graph, so half as many pairs must do.
+    # Features that no graph computes take many times as long, so half as many pairs must do.
     slow = any(member.reads != SAMPLES for own in graphs for member in own)
     dealt = _deal(plan, folds, clips, pairs_wanted(plan) // (2 if slow else 1), seed)
     if 2 * sum(map(len, dealt)) < MIN_SUBJECTS:
