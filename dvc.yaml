@@ -136,10 +136,10 @@ stages:
     deps: [artifacts/scan/code/measures, artifacts/segment, artifacts/pad]
     outs: [artifacts/measures]
 
-  listen:
-    cmd: sh stages/run listen
+  cues:
+    cmd: sh stages/run cues
     deps:
-      - artifacts/scan/code/listen
+      - artifacts/scan/code/cues
       - artifacts/segment/samples.f32
       - artifacts/pad
       - artifacts/features
@@ -150,7 +150,7 @@ stages:
       - artifacts/evaluate/predictions.csv
       - artifacts/measures
     params: [seed, train.enabled, baselines.models, evaluate.primary]
-    outs: [artifacts/listen]
+    outs: [artifacts/cues]
 
   manuscript:
     cmd: sh stages/run manuscript
@@ -164,7 +164,7 @@ stages:
       - artifacts/evaluate
       - artifacts/analyze
       - artifacts/measures
-      - artifacts/listen
+      - artifacts/cues
       - metrics/filter.json
       - metrics/split.json
       - metrics/classification.json
@@ -186,7 +186,7 @@ stages:
       - artifacts/evaluate
       - artifacts/baselines
       - artifacts/analyze
-      - artifacts/listen
+      - artifacts/cues
       - artifacts/manuscript
       - metrics/filter.json
       - metrics/segment.json

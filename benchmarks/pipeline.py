@@ -18,7 +18,7 @@ from medsound.files import read_json
 
 TO_FEATURES = ["scan", "source", "filter", "segment", "pad", "features"]
 STAGES = [*TO_FEATURES, "split", "covariates", "pretrain", "classify", "baseline svm"]
-STAGES += ["evaluate", "analyze", "export", "report"]
+STAGES += ["evaluate", "analyze", "export", "measures", "cues", "manuscript", "report"]
 PARTS = ["studies", "scale", "training", "alternative"]
 IDLE, FOLDER = "`dvc repro`, nothing to do", "`predict`, the folder"
 PLAIN_FILES = 100

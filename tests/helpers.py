@@ -33,7 +33,7 @@ QUICK = [
     "evaluate.resamples=100",
 ]
 SVM_ONLY = ["train.enabled=false", "baselines.models=[svm]", "evaluate.primary=svm"]
-MANUSCRIPT = ("measures", "listen", "manuscript")
+MANUSCRIPT = ("measures", "cues", "manuscript")
 STAGES = [
     *("scan", "source", "filter", "segment", "pad", "features", "split", "covariates"),
     *("channel", "pretrain", "classify", "baseline", "evaluate", "analyze", "export"),

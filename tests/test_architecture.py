@@ -17,6 +17,7 @@ LAYERS = [
         "inference",
         "runner",
         "report",
+        "manuscript",
         "scaffold",
         "study",
         "cli",

@@ -9,7 +9,8 @@ import pandas as pd
 import pytest
 from helpers import QUICK, ROOT, artifact, command, cough, encode, metrics, stages_run, write_corpus
 
-AFTER_PRETRAIN = {"pretrain", "classify", "evaluate", "analyze", "export", "report"}
+AFTER_A_MODEL = {"evaluate", "export", "cues", "manuscript", "report"}
+AFTER_PRETRAIN = {"pretrain", "classify", "analyze", *AFTER_A_MODEL}
 
 
 def dvc(study, *arguments, **options):
@@ -118,9 +119,9 @@ def edited(tmp_path):
     return edit
 
 
-def test_a_change_to_the_reports_code_reruns_the_report_alone(own, edited):
+def test_a_change_to_the_reports_code_reruns_only_what_draws(own, edited):
     environment = edited("report/canvas.py", "#0072b2", "#0072b3")
-    assert stages_run(dvc(own, "repro", **environment)) == {"report"}
+    assert stages_run(dvc(own, "repro", **environment)) == {"manuscript", "report"}
 
 
 def test_a_new_version_of_a_library_reruns_the_stages_that_use_it(own, tmp_path):
@@ -137,7 +138,7 @@ def test_a_baseline_is_one_file_and_one_line(own, edited):
     line = """    "bayes": Entry(f"{_CLASSICAL}.bayes:bayes", "logmel"),\n"""
     environment = edited("config/catalogue.py", "BASELINES = {\n", "BASELINES = {\n" + line)
     done = dvc(own, "exp", "run", "-S", "baselines.models=[bayes]", **environment)
-    assert stages_run(done) == {"baseline@bayes", "evaluate", "export", "report"}
+    assert stages_run(done) == {"baseline@bayes", *AFTER_A_MODEL}
     assert (own / "artifacts/export/bayes/bayes.onnx").exists()
 
 

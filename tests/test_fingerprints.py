@@ -40,7 +40,7 @@ def test_an_edit_reaches_the_stages_that_run_the_file(study, tmp_path):
         "report/training_plots.py": {"manuscript", "report"},
         "report/wording.py": {"manuscript", "report"},
         "features/shape.py": {"measures"},
-        "audio/trading.py": {"listen"},
+        "audio/trading.py": {"cues"},
         "estimators/agedr/losses.py": {"pretrain", "classify"},
         "estimators/networks/dacnn.py": {"baseline-dacnn"},
         "audio/segment.py": {"segment"},

@@ -20,7 +20,7 @@ from medsound.report.model_methods import describe_models
 from medsound.report.stored import load_metrics
 
 ILL = "=1+1 <b>$x^$\x07 & ill"
-FIGURES = {"flow", "roc", "calibration", "forest", "backgrounds", "listening"}
+FIGURES = {"flow", "roc", "calibration", "forest", "backgrounds", "cues"}
 
 
 @pytest.fixture(scope="module")
@@ -50,8 +50,8 @@ def ensemble(tmp_path_factory, corpus):
     return run_stages(study, last="manuscript")
 
 
-def listening(study):
-    return json.loads((study / "artifacts/listen/listening.json").read_text())
+def cues(study):
+    return json.loads((study / "artifacts/cues/cues.json").read_text())
 
 
 def document(study):
@@ -118,7 +118,7 @@ def test_the_measures_have_a_row_a_recording_and_a_dictionary(ensemble):
 
 
 def test_the_planted_resonances_are_what_the_model_listens_to(ensemble):
-    found = listening(ensemble)
+    found = cues(ensemble)
     leading = sorted(found["bands"], key=lambda band: band["shift"])[-2:]
     for hz in RESONANCE_HZ.values():
         assert any(band["hz"][0] < hz < band["hz"][1] and band["shift_low"] > 0 for band in leading)
@@ -127,17 +127,17 @@ def test_the_planted_resonances_are_what_the_model_listens_to(ensemble):
 
 
 def test_the_report_shows_what_agedr_listens_to(agedr):
-    assert listening(agedr)["pairs"] == 24
+    assert cues(agedr)["pairs"] == 24
     page = (agedr / "artifacts/report/index.html").read_text()
-    assert '<img alt="What the primary model listens to' in page.partition('id="listening"')[2]
+    assert '<img alt="What the primary model listens to' in page.partition('id="cues"')[2]
 
 
 def test_a_model_without_a_graph_gets_a_sentence(ensemble, tmp_path):
     copy = shutil.copytree(ensemble, tmp_path / "copy")
     graph = copy / "artifacts/baselines/linear/fold0.onnx"
     graph.rename(graph.with_suffix(".txt")).write_text("No converter knows it.")
-    run_stages(copy, "listen")
-    assert "bands" not in listening(copy)
+    run_stages(copy, "cues")
+    assert "bands" not in cues(copy)
     for text in (document(copy)[0], (copy / "artifacts/report/index.html").read_text()):
         assert "listens to cannot be shown. No converter knows it." in text
 
@@ -156,7 +156,7 @@ def test_given_scores_get_a_manuscript_too(tmp_path, corpus):
     for phrase in ("trained elsewhere", "as the table gave them", "threshold of 0.6", "no graph"):
         assert phrase in text
     assert not re.search("AGEDR|Platt|own training data", text)
-    assert listening(study)["measures"]
+    assert cues(study)["measures"]
 
 
 def test_the_methods_follow_the_study(agedr, ensemble):

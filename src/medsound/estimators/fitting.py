@@ -26,7 +26,7 @@ MANY_SUBJECTS = 400  # With more, the tuning subjects alone choose as well as in
 
 class Fitted(NamedTuple):
     margins: np.ndarray  # (units, margins): the mean over each unit's rows, or NaN if not scored
-    graph: bytes | str | None  # a final fit's ONNX graph, or why it has none
+    graph: bytes | str | None  # its ONNX graph if it keeps one, or why it has none
 
 
 def fit_estimator(
@@ -63,7 +63,7 @@ def fit_estimator(
         centre, spread = _scale(estimator, plain)
     margins = (margins - centre) / spread
     means = mean_by_owner(margins, owners, len(cohort.units))
-    if not final or view.steps(fit) is None:
+    if not (final or run.keeps_graph) or view.steps(fit) is None:
         return Fitted(means, None)
 
     from medsound.graphs.building import Graph, attempt, chain, parse, verified

@@ -16,6 +16,7 @@ class Run:
     bf16: bool = False
     threads: int = 1
     seed: int = 0
+    keeps_graph: bool = False  # as a final fit always does
     room: int = CPU_CLIP_BYTES  # for clips that stay on the device
     checkpoint: Path | None = None
     progress: Callable[[Iterable[int]], Iterable[int]] = iter  # wraps the epochs

@@ -60,7 +60,7 @@ class AcousticExtractor(Extractor):
             **_summary("zcr", crossings[:, None]),
             **_summary("energy", energy_db[:, None]),
             "energy_range": np.ptp(energy_db),
-            **_perturbation(samples),
+            **_log_perturbation(samples),
             **_summary("mfcc", db_below_peak(power @ self.filters.T, 80) @ _cosine_basis()),
             **_summary("lpcc", cepstra(filters)),
             **_summary("lsp", line_spectral_pairs(filters)),
@@ -81,16 +81,21 @@ def _cosine_basis() -> np.ndarray:
     return basis / np.linalg.norm(basis, axis=0)
 
 
-def _perturbation(samples: np.ndarray) -> dict[str, float]:
+def _log_perturbation(samples: np.ndarray) -> dict[str, float]:
     """Pitch, jitter and shimmer from Praat, as logarithms: they span orders of magnitude."""
     sound = parselmouth.Sound(samples.astype(float), RATE)
     pitch = sound.to_pitch_ac(0.02, PITCH_RANGE_HZ[0], pitch_ceiling=PITCH_RANGE_HZ[1])
+    measures = perturbation(sound, pitch)
+    return {f"log {name}": np.log(value + 1e-9) for name, value in measures.items()}
+
+
+def perturbation(sound: parselmouth.Sound, pitch: parselmouth.Pitch) -> dict[str, float]:
+    """The median pitch, and each jitter and shimmer, in Praat's own units."""
     pulses = call([sound, pitch], "To PointProcess (cc)")
     measures = {"pitch": call(pitch, "Get quantile", 0, 0, 0.5, "Hertz")}
     for kind in JITTERS:
         measures[f"jitter {kind}"] = call(pulses, f"Get jitter ({kind})", *PERIODS)
-    measures |= {f"shimmer {kind}": value for kind, value in _shimmers(sound, pulses).items()}
-    return {f"log {name}": np.log(value + 1e-9) for name, value in measures.items()}
+    return measures | {f"shimmer {kind}": value for kind, value in _shimmers(sound, pulses).items()}
 
 
 def _shimmers(sound: parselmouth.Sound, pulses: parselmouth.Data) -> dict[str, float]:

@@ -12,10 +12,10 @@ from medsound.protocol.plan import Plan
 from medsound.report import tripod
 from medsound.report.canvas import Canvas
 from medsound.report.conclusion import conclusion
+from medsound.report.cue_plots import cues_summary, plot_cues
 from medsound.report.figures import draw_backgrounds, draw_latents
 from medsound.report.findings import caveats
 from medsound.report.legends import legends, study_title
-from medsound.report.listening_plots import listening_summary, plot_listening
 from medsound.report.methods import methods
 from medsound.report.result_plots import plot_each_curve
 from medsound.report.stored import load_curves
@@ -29,8 +29,8 @@ def draw_in_print(folder: Path, params: Params, plan: Plan, metrics: dict[str, A
     plot_each_curve(canvas, load_curves(params, cohort, metrics))
     plot_forest(canvas, metrics, params.evaluate.primary, cohort.people)
     draw_backgrounds(canvas, metrics)
-    if metrics["listening"]:
-        plot_listening(canvas, metrics["listening"])
+    if metrics["cues"]:
+        plot_cues(canvas, metrics["cues"])
     if params.train.enabled:
         draw_latents(canvas, plan)
     return canvas.drawn
@@ -50,8 +50,8 @@ def write_document(
     verdict = conclusion(metrics["verdict"], results, metrics["audit"])
     for finding in (verdict, *dict(caveats(cohort.marks, cohort.has_subjects)).values()):
         document.paragraph(finding.detail, finding.headline)
-    if metrics["listening"]:
-        document.paragraph(listening_summary(metrics["listening"]), "What the model listens to.")
+    if metrics["cues"]:
+        document.paragraph(cues_summary(metrics["cues"]), "What the model listens to.")
     document.heading("Methods")
     for paragraph in methods(params, plan, metrics):
         document.paragraph(paragraph)

@@ -4,7 +4,7 @@ from typing import Any
 
 from medsound.config.schema import Params
 from medsound.corpus.cohort import Cohort
-from medsound.report.listening_plots import listening_legend
+from medsound.report.cue_plots import cues_legend
 from medsound.report.wording import capital, listing
 
 
@@ -45,7 +45,7 @@ def legends(params: Params, metrics: dict[str, Any]) -> dict[str, str]:
         "circles are the controls, which cannot hear the condition. The dotted line is chance.",
         "backgrounds": "The background of each class's recordings: the median spectrum, and the "
         "middle half of them. Where the classes part, the equipment or the room differs.",
-        "listening": listening_legend(metrics["listening"]) if metrics["listening"] else "",
+        "cues": cues_legend(metrics["cues"]) if metrics["cues"] else "",
         "tsne": "t-SNE of one fold's held-out clips in AGEDR's latent space. Light grey marks a "
         "missing or rare value.",
         "swaps": f"{drawn} decoded from one held-out clip, as recorded and with one attribute's "

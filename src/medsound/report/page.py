@@ -16,8 +16,8 @@ from medsound.protocol.plan import Plan
 from medsound.report import tripod
 from medsound.report.cohort_table import COHORT_NOTE, cohort_rows, fit_rows
 from medsound.report.conclusion import CHECKS, UNSEEN
+from medsound.report.cue_plots import cues_summary
 from medsound.report.legends import fixed, legends, study_title
-from medsound.report.listening_plots import listening_summary
 from medsound.report.methods import methods
 from medsound.report.stored import ordered_models
 from medsound.report.wording import Finding
@@ -71,7 +71,7 @@ def render(
         unseen=UNSEEN,
         title=study_title(params, cohort),
         legends=legends(params, metrics),
-        listening=metrics["listening"] and listening_summary(metrics["listening"]),
+        cues=metrics["cues"] and cues_summary(metrics["cues"]),
         methods=methods(params, plan, metrics),
         cohort_note=COHORT_NOTE.format(people=cohort.people),
         cohort_rows=cohort_rows(cohort, covariates),

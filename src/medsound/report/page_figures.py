@@ -30,5 +30,5 @@ def draw_figures(params: Params, plan: Plan, metrics: dict[str, Any]) -> dict[st
         for name in ("losses", "reconstructions", "tsne"):  # DVC expects these of every study.
             with Canvas(paths.FIGURES, {}).figure(name, 4, 0.6) as figure:
                 figure.text(0.5, 0.5, "train.enabled is false", ha="center", va="center")
-    files = [*page.drawn, *tracked.drawn, *paths.MANUSCRIPT.glob("listening.png")]
+    files = [*page.drawn, *tracked.drawn, *paths.MANUSCRIPT.glob("cues.png")]
     return {file.stem: file for file in files}

@@ -22,13 +22,13 @@ BAND_RESAMPLES = 200
 
 
 def load_metrics(deps: list[Path], primary: str) -> dict[str, Any]:
-    """A stage's JSON deps by name, the `audit` and `verdict`, and `listening` if that has run."""
+    """A stage's JSON deps by name, the `audit` and `verdict`, and `cues` if that has run."""
     metrics = {path.stem: read_json(path) for path in deps if path.suffix == ".json"}
-    listening = paths.LISTEN / "listening.json"
+    cues = paths.CUES / "cues.json"
     return metrics | {
         "audit": read_json(paths.EVALUATE / "confounding.json"),
         "verdict": read_json(paths.EVALUATE / "verdicts.json")[primary],
-        "listening": read_json(listening) if listening.is_file() else {},
+        "cues": read_json(cues) if cues.is_file() else {},
     }
 
 

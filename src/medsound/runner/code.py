@@ -19,6 +19,7 @@ _NOT_FOLLOWED = re.compile(r"medsound(\.config\b.*)?")
 _CHANGE_NO_RESULT = {"distributed", "joblib", "pooch", "threadpoolctl", "tqdm"}
 # Finding a distribution by its module is slow, so ours that have another name are listed.
 _DISTRIBUTIONS = {
+    "docx": "python-docx",
     "parselmouth": "praat-parselmouth",
     "sklearn": "scikit-learn",
     "yaml": "pyyaml",

@@ -39,7 +39,7 @@ def fingerprint_file(stage: str, model: str = "") -> Path:
 
 def is_pinned(stage: str) -> bool:
     """These stages must see the params that `scan` saw, or they would mislabel a result."""
-    return stage in ("baseline", "export", "report")
+    return stage in ("baseline", "export", "manuscript", "report")
 
 
 def _weights_digest(section: Any) -> list[str]:

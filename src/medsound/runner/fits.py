@@ -12,6 +12,7 @@ import numpy as np
 from medsound.estimators.run import Run
 from medsound.files import value_digest
 from medsound.parallel import limited_threads, map_parallel, progress, threads_for
+from medsound.protocol.examined import examined_folds
 from medsound.protocol.plan import Fit, Plan
 from medsound.runner.stage import Stage
 
@@ -36,9 +37,11 @@ def run_fits(
     Workers write nothing into the study, so a stray one cannot spoil it. `capturable` fits can be
     recorded in a CUDA graph, and under `compute.tuned_gpu` share one process for each GPU.
     """
+    examined = [fit.name for fit in examined_folds(plan)]
     runs = [
         Run(
             seed=int(np.random.SeedSequence([stage.params.seed, index]).generate_state(1)[0]),
+            keeps_graph=fit.name in examined,
             progress=partial(_epoch_bar, f"{label} {fit.name}", index + 1),
         )
         for index, fit in enumerate(plan.fits)

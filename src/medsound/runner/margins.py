@@ -32,7 +32,7 @@ def hardware_of(model: str) -> dict[str, str]:
 
 
 def steps_of(model: str, fit: str) -> dict[str, Path]:
-    """The stored graphs that lead, one after another, from a recording to a final fit's margins."""
+    """The stored graphs that lead, one after another, from a recording to a fit's margins."""
     steps = read_json(model_folder(model) / FITTED)["steps"][fit]
     return {name: Path(file) for name, file in steps.items()}
 

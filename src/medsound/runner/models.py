@@ -24,7 +24,7 @@ def fit_model(
     folder: Path,
     hardware: Hardware | None = None,
 ) -> None:
-    """Write the margins into `folder`, and each final fit's graph with the steps that lead to it.
+    """Write the margins into `folder`, and each graph that is kept with the steps leading to it.
 
     `hardware` is what the view was learned on, where that is most of the model.
     """

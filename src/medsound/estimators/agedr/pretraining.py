@@ -34,11 +34,15 @@ def pretrain(settings: Train, view: View, plan: Plan, fit: Fit, run: Run) -> Pre
     drawn = agedr_schedule(examples, settings).total_steps * settings.batch_size
     encoder = complete_encoder(standardise, model, examples, run)
     means = infer(encoder, features, run.device)
-    if fit.purpose != "final":
-        return Pretrained(means, history, drawn)
 
-    from medsound.graphs.building import attempt
-    from medsound.graphs.tracing import trace
+    def graph() -> bytes | str:
+        from medsound.graphs.building import attempt
+        from medsound.graphs.tracing import trace
+
+        return attempt(lambda: trace(encoder, features[:VERIFIED_ROWS].astype(np.float32)))
+
+    if fit.purpose != "final":
+        return Pretrained(means, history, drawn, graph() if run.keeps_graph else None)
 
     if settings.disentangle and attributes:
         # Final fits end last, so the other cores are free by now.
@@ -54,5 +58,4 @@ def pretrain(settings: Train, view: View, plan: Plan, fit: Fit, run: Run) -> Pre
     if swaps := swapped_latents(model, means[held_out[0]], attributes, cohort.subjects, fit.train):
         titles, latents = map(np.array, zip(*swaps, strict=True))
         pictures |= {"swap_titles": titles, "swap_latents": latents, "swapped": decode(latents)}
-    graph = attempt(lambda: trace(encoder, features[:VERIFIED_ROWS].astype(np.float32)))
-    return Pretrained(means, history, drawn, graph, pictures)
+    return Pretrained(means, history, drawn, graph(), pictures)

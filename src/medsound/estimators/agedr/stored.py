@@ -16,7 +16,7 @@ SETTINGS = paths.PRETRAIN / "train.json"
 
 @dataclass(frozen=True)
 class Pretrained:
-    """The result of one fit. Only a final one has a graph, and pictures for the report."""
+    """The result of one fit. Few keep their graph, and only a final one has pictures."""
 
     means: np.ndarray  # of every clip
     history: list[dict[str, float]]
@@ -33,6 +33,7 @@ class Pretrained:
             beta = parse("y = Gather <axis = 1> (x, columns)", columns=np.arange(beta_width))
             save_graph(folder / "beta.onnx", attempt(lambda: beta))
             save_graph(folder / "encoder.onnx", self.graph)
+        if self.pictures:
             np.savez(folder / "pictures.npz", allow_pickle=False, **self.pictures)
 
 

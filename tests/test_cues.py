@@ -8,7 +8,7 @@ import pytest
 
 from medsound.audio.trading import BANDS, MOMENTS, band_edges, traded
 from medsound.evaluation.bootstrap import subject_counts
-from medsound.evaluation.listening import mean_shifts, measure_shifts, pair_shifts, pair_up
+from medsound.evaluation.cues import mean_shifts, measure_shifts, pair_shifts, pair_up
 from medsound.evaluation.metrics import Truth
 from medsound.evaluation.roc_band import roc_band
 

@@ -3,7 +3,7 @@
 from medsound.config import paths
 from medsound.files import write_json
 from medsound.protocol.plan import Plan
-from medsound.runner.listening import by_measure, by_part
+from medsound.runner.cues import by_measure, by_part
 from medsound.runner.margins import members_of
 from medsound.runner.stage import Stage
 
@@ -17,4 +17,4 @@ def run(stage: Stage) -> None:
         **by_part(plan, members_of(params).get(primary, []), params.seed, params.jobs),
         "measures": by_measure(plan.cohort, primary, params.seed),
     }
-    write_json(paths.LISTEN / "listening.json", found)
+    write_json(paths.CUES / "cues.json", found)

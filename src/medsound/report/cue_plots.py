@@ -14,12 +14,12 @@ ASSOCIATION = (
 )
 
 
-def plot_listening(canvas: Canvas, listening: Figures) -> None:
+def plot_cues(canvas: Canvas, cues: Figures) -> None:
     """A panel each for the bands, the moments and the leading measures, where there are any."""
-    if not (panels := _panels(listening)):
+    if not (panels := _panels(cues)):
         return
     with canvas.figure(
-        "listening", TWO_COLUMNS * len(panels) / 3, 2.9 * max(len(panels), 2) / 3
+        "cues", TWO_COLUMNS * len(panels) / 3, 2.9 * max(len(panels), 2) / 3
     ) as figure:
         row = figure.subplots(1, len(panels), sharex=True, squeeze=False)[0]
         for axes, (title, shifts) in zip(row, panels.items(), strict=True):
@@ -28,13 +28,13 @@ def plot_listening(canvas: Canvas, listening: Figures) -> None:
         figure.supxlabel("Shift towards the other class (SD of the score)", fontsize="medium")
 
 
-def listening_summary(listening: Figures) -> str:
+def cues_summary(cues: Figures) -> str:
     """Only parts that are shown to count are named."""
-    panels, sentences = _panels(listening), []
-    if "why_not" in listening:
+    panels, sentences = _panels(cues), []
+    if "why_not" in cues:
         sentences.append(
-            f"The bands and moments that {listening['model']} listens to cannot be shown. "
-            f"{listening['why_not']}"
+            f"The bands and moments that {cues['model']} listens to cannot be shown. "
+            f"{cues['why_not']}"
         )
     elif named := _leading(panels["Band (Hz)"]):
         sentences.append(f"The primary model listens most at {listing(named)} Hz.")
@@ -47,25 +47,25 @@ def listening_summary(listening: Figures) -> str:
     return " ".join(sentences)
 
 
-def listening_legend(listening: Figures) -> str:
+def cues_legend(cues: Figures) -> str:
     opening = "What the primary model listens to: how far its score moves towards the other class"
-    if "why_not" in listening:
+    if "why_not" in cues:
         return f"{opening} with each measure, with 95% intervals. {ASSOCIATION}"
     return (
-        f"{opening} when {listening['pairs']} pairs of held-out people of different classes trade "
+        f"{opening} when {cues['pairs']} pairs of held-out people of different classes trade "
         "one band, or one fifth, of a clip. Lines are 95% intervals. Trading the whole clip moves "
-        f"it by {interval(listening['whole'], 'shift')}. "
+        f"it by {interval(cues['whole'], 'shift')}. "
         f"{ASSOCIATION}"
     )
 
 
-def _panels(listening: Figures) -> dict[str, Figures]:
+def _panels(cues: Figures) -> dict[str, Figures]:
     """The rows of each panel from the top, by their labels."""
-    bands = listening.get("bands", [])[::-1]
-    measures = list(listening["measures"].items())[:SHOWN_MEASURES]
+    bands = cues.get("bands", [])[::-1]
+    measures = list(cues["measures"].items())[:SHOWN_MEASURES]
     panels = {
         "Band (Hz)": {"{:,.0f}\u2013{:,.0f}".format(*band["hz"]): band for band in bands},
-        "Fifth of the sound": dict(zip(FIFTHS, listening.get("moments", []), strict=False)),
+        "Fifth of the sound": dict(zip(FIFTHS, cues.get("moments", []), strict=False)),
         "Measure": {MEASURES[name].label: figures for name, figures in measures},
     }
     return {title: rows for title, rows in panels.items() if rows}

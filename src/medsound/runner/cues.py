@@ -12,7 +12,7 @@ from medsound.audio.trading import BANDS, MOMENTS, band_edges
 from medsound.config import paths
 from medsound.corpus.cohort import Cohort
 from medsound.corpus.privacy import MIN_SUBJECTS
-from medsound.evaluation.listening import mean_shifts, measure_shifts, pair_shifts, pair_up
+from medsound.evaluation.cues import mean_shifts, measure_shifts, pair_shifts, pair_up
 from medsound.evaluation.scoring import HeldOut, Scored
 from medsound.evaluation.stored_scores import scores_in
 from medsound.features.extractor import load_extractor
