@@ -34,7 +34,7 @@ stages:
 
   pad:
     cmd: sh stages/run pad
-    deps: [artifacts/scan/code/pad, artifacts/segment/segments.csv]
+    deps: [artifacts/scan/code/pad, artifacts/filter, artifacts/segment/segments.csv, artifacts/segment/channel.npz]
     params: [segment.sample_rate, pad]
     outs: [artifacts/pad]
 
@@ -157,6 +157,7 @@ stages:
     deps:
       - artifacts/scan/code/manuscript
       - artifacts/filter
+      - artifacts/pad
       - artifacts/split
       - artifacts/pretrain
       - artifacts/classify
@@ -180,6 +181,7 @@ stages:
       - artifacts/scan/code/report
       - artifacts/filter
       - artifacts/segment/segments.csv
+      - artifacts/pad
       - artifacts/split
       - artifacts/pretrain
       - artifacts/classify

@@ -1,9 +1,16 @@
-"""Decide which samples of each segment its clip keeps. The fill is added when a clip is read."""
+"""Decide which samples and which band each clip keeps. A clip is filled when it is read."""
+
+from dataclasses import replace
 
 import numpy as np
 
+from medsound.audio.descriptions import load_descriptions
 from medsound.audio.pad import centre_crop
 from medsound.config import paths
+from medsound.config.catalogue import CHANNEL
+from medsound.corpus.columns import column
+from medsound.files import read_json
+from medsound.protocol.bandwidth import common_bandwidth
 from medsound.runner.clips import save_clips
 from medsound.runner.stage import Stage
 from medsound.tables import read_csv
@@ -14,4 +21,12 @@ def run(stage: Stage) -> None:
     crops = [centre_crop(length, stage.params.pad) for length in lengths]
     starts = lengths.cumsum() - lengths
     spans = np.array([(crop.start, crop.stop) for crop in crops]).reshape(-1, 2) + starts[:, None]
-    save_clips(spans, stage.params.pad, stage.params.segment.sample_rate)
+    settings, site = stage.params.pad, read_json(paths.FILTER / "study.json")["roles"].get("site")
+    if site and settings.max_hz is None:
+        sites = column(read_csv(paths.FILTER / "recordings.csv"), site, "data.columns.site")
+        if max_hz := common_bandwidth(sites.tolist(), load_descriptions(paths.SEGMENT, CHANNEL)):
+            print(
+                f"The sites differ in bandwidth, so no model hears anything over {max_hz:,.0f} Hz."
+            )
+            settings = replace(settings, max_hz=max_hz)
+    save_clips(spans, settings, stage.params.segment.sample_rate)

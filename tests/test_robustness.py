@@ -5,12 +5,13 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import artifact, changed, encode, metrics, new_study, run_stages
+from helpers import SVM_ONLY, artifact, changed, cough, encode, metrics, new_study, run_stages
 from scipy import signal
 from sklearn.metrics import roc_auc_score
 
 from medsound import Model
 from medsound.audio.pad import Clip, pad
+from medsound.audio.resampling import resample
 from medsound.audio.segment import windows
 from medsound.estimators.classical.linear import regressions
 from medsound.estimators.classical.tuning import Tuned
@@ -118,4 +119,19 @@ def test_the_heart_preset_finds_a_murmur_at_a_site_that_it_never_met(tmp_path):
     assert "own_block_auc" in metrics(study, "disentanglement")["site"]
     final = artifact(study, "evaluate/final_fit.csv").query("model == 'beats'")[:4]
     scores = Model(study / "artifacts/export/beats").predict(final["recording"])["score"]
+    assert scores.tolist() == pytest.approx(final["score"].tolist(), abs=2e-4)
+
+
+def test_sites_that_differ_in_bandwidth_get_one(tmp_path, corpus):
+    rows = pd.read_csv(corpus)[:24].assign(site=["phone"] * 8 + ["studio"] * 16)
+    rows["path"] = [corpus.parent / path for path in rows["path"]]
+    for row in range(8):
+        narrow = resample(cough(row, rows["label"][row]), 48000, 8000)
+        rows.loc[row, "path"] = encode(tmp_path / f"{row}.wav", resample(narrow, 8000, 48000))
+    rows.to_csv(tmp_path / "t.csv", index=False)
+    study = run_stages(new_study(tmp_path / "s", "cough", tmp_path / "t.csv", *SVM_ONLY, "jobs=1"))
+    model = Model(study / "artifacts/export/svm")
+    assert 3400 < model.card["pad"]["max_hz"] < 4000
+    final = artifact(study, "evaluate/final_fit.csv").query("model == 'svm'")
+    scores = model.predict(final["recording"])["score"]
     assert scores.tolist() == pytest.approx(final["score"].tolist(), abs=2e-4)

@@ -11,6 +11,7 @@ from medsound.protocol.folds import NEVER_TESTED
 from medsound.protocol.plan import Plan
 from medsound.report.model_methods import describe_models
 from medsound.report.wording import listing, quoted
+from medsound.runner.clips import Clips
 from medsound.runner.margins import load_margins, model_folder
 from medsound.tables import read_csv
 from medsound.version import __version__
@@ -56,15 +57,17 @@ def _recordings(params: Params, plan: Plan, split: dict[str, Any]) -> str:
 
 
 def _clips(params: Params) -> str:
-    segment, pad = params.segment, params.pad
+    segment, pad = params.segment, Clips.load().settings
+    limits = {"under": pad.min_hz, "over": pad.max_hz}
+    outside = listing([f"{side} {hz:,g} Hz" for side, hz in limits.items() if hz])
     cut = SEGMENTERS[segment.method].format(dip_db=segment.dip_db, window_s=segment.window_s)
     margins = f", with margins of {segment.margin_s:g} s" if segment.margin_s else ""
-    check = " Those that failed a rule-based check for a cough were excluded."
+    check = " A learned detector kept the coughs, and recordings without one were excluded."
     return (
         f"Recordings were read as one channel at {segment.sample_rate:,} Hz, and {cut}{margins}."
         f"{check if segment.require_cough else ''} Each segment became a clip of "
         f"{pad.samples / segment.sample_rate:.3g} s, by keeping the middle of a longer one and "
-        f"{FILLS[pad.fill]}."
+        f"{FILLS[pad.fill]}.{outside and f' All sound {outside} was removed.'}"
     )
 
 

@@ -22,6 +22,7 @@ CLASSICAL = {
     "forests": "a random forest",
     "auto_associators": "auto-associative networks",
     "linear_probes": "logistic regression",
+    "regressions": "logistic regression",
 }
 NETWORKS = {
     "Dacnn": "the convolutional network DACNN",
@@ -99,6 +100,8 @@ def _baseline(entry: Entry, params: Params) -> str:
     name, settings = entry.code.rpartition(":")[2], settings_of(entry, params.baselines)
     what = f"the study's own {name}" if _is_own(entry) else (CLASSICAL | NETWORKS).get(name, name)
     details = [f"{what} on {_features(entry.features, params)}"]
+    if settings.get("damping"):
+        details.append("damped along the directions that random recording channels moved")
     if variance := settings.get("pca_variance"):
         details.append(f"after PCA to {variance:.0%} of the variance")
     if settings.get("pretrained"):

@@ -62,7 +62,7 @@ def by_part(plan: Plan, members: list[str], seed: int, jobs: int | None) -> dict
     if 2 * sum(map(len, dealt)) < MIN_SUBJECTS:
         return {"why_not": "Too few people of different classes share a test fold."}
     file_rate = np.median(cohort.quality["sample_rate"].to_numpy(dtype=float))
-    edges = band_edges(float(min(clips.rate, file_rate)) / 2)
+    edges = band_edges(min(clips.rate / 2, float(file_rate) / 2, clips.settings.max_hz or np.inf))
     shifts = []
     stored = [load_margins(model_folder(member)) for member in members]
     for fit, own, pairs in zip(folds, graphs, dealt, strict=True):

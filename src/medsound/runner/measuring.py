@@ -18,6 +18,7 @@ TASKS_WORTH_WORKERS = 4
 
 def measure_clips(clips: Clips, file_rates: np.ndarray, jobs: int | None) -> np.ndarray:
     """A row for each clip and a column for each of `MEASURES`, with NaN where there is none."""
+    clips = replace(clips, settings=replace(clips.settings, min_hz=0, max_hz=None))
     parts = zip(*(chunks(each, CLIPS_PER_TASK) for each in (clips.spans, file_rates)), strict=True)
     tasks = [(replace(clips, spans=spans), rates) for spans, rates in parts]
     found = map_parallel(

@@ -19,7 +19,7 @@ class Trade:
         """Each of the two as recorded, followed by it with each part of the other."""
         sounds = [clip.samples[clip.sound] for clip in self.pair.read()]
         return [
-            pad(sound, self.pair.settings)
+            pad(sound, self.pair.settings, self.pair.rate)
             for own, other in (sounds, sounds[::-1])
             for sound in (own, *traded(own, other, self.pair.rate, self.edges_hz))
         ]
