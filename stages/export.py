@@ -1,16 +1,19 @@
-"""Bundle each final model, as ONNX, with its preprocessing and calibration."""
+"""Bundle each final model, as ONNX, with its preprocessing, calibration and guard."""
 
 from dataclasses import asdict
 
+import numpy as np
+
 from medsound.audio.descriptions import load_descriptions
 from medsound.audio.fingerprint import FINGERPRINT
+from medsound.audio.traits import TRAITS
 from medsound.config import paths
 from medsound.estimators.agedr.stored import load_trained
 from medsound.files import read_json
 from medsound.graphs.building import NotExportable
 from medsound.inference.bundle import group_folder, write_bundle, write_refusal
 from medsound.protocol.plan import Plan
-from medsound.runner.exporting import joined
+from medsound.runner.exporting import fitted_guard, joined
 from medsound.runner.margins import hardware_of, members_of, steps_of
 from medsound.runner.stage import Stage
 
@@ -23,6 +26,7 @@ def run(stage: Stage) -> None:
     figures[""] = read_json(paths.METRICS / "classification.json")
     digests = plan.cohort.quality[["audio_digest", "file_digest"]].to_numpy()
     fingerprints = load_descriptions(paths.SPLIT, FINGERPRINT)
+    traits, subjects = np.array(load_descriptions(paths.SPLIT, TRAITS)), plan.cohort.subjects
     # COUGHVID's own cough detector filtered the study, and new recordings come without it.
     checks_coughs = params.segment.require_cough or params.data.source == "coughvid"
 
@@ -39,6 +43,7 @@ def run(stage: Stage) -> None:
                 "pad": asdict(params.pad),
                 "blocks": train.widths if train and "latent" in steps.get(model, ()) else {},
                 "calibration": calibrations[model][fit.name],
+                "guard": fitted_guard(traits[fit.known], subjects[fit.known], steps.values()),
                 "sound_column": plan.cohort.roles.get("sound"),
                 **verdicts[model],
                 "cross_validation": figures.get(fit.group, {}).get(model),

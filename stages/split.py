@@ -4,6 +4,7 @@ import pandas as pd
 
 from medsound.audio.descriptions import load_descriptions, save_descriptions
 from medsound.audio.fingerprint import FINGERPRINT
+from medsound.audio.traits import TRAITS
 from medsound.config import paths
 from medsound.config.catalogue import CHANNEL
 from medsound.corpus.cohort import Cohort, count_reasons
@@ -36,8 +37,8 @@ def run(stage: Stage) -> None:
     cohort = Cohort.load(paths.SPLIT)
     # Later stages depend on this folder alone, so each unit's descriptions are kept here too.
     rows = pd.Index(quality["recording"]).get_indexer(cohort.units["recording"])
-    measures = load_descriptions(paths.SEGMENT, CHANNEL)
-    for name, arrays in {FINGERPRINT: fingerprints, CHANNEL: measures}.items():
+    others = {name: load_descriptions(paths.SEGMENT, name) for name in (CHANNEL, TRAITS)}
+    for name, arrays in {FINGERPRINT: fingerprints, **others}.items():
         save_descriptions(paths.SPLIT, name, [arrays[row] for row in rows])
     counts = count_by_class(cohort.units.drop_duplicates("recording"))
     metrics = {

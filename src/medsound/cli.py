@@ -99,6 +99,9 @@ def check(
 def predict(
     recordings: Annotated[list[str], typer.Argument(help="Audio files or folders, or one table.")],
     model: ModelOption,
+    per_segment: Annotated[
+        bool, typer.Option("--per-segment", help="A row for each cough or window, with its times.")
+    ] = False,
     channel: ChannelOption = None,
     path: PathOption = "path",
     subject: SubjectOption = None,
@@ -109,11 +112,13 @@ def predict(
 
     scorer = _open(model, channel)
     if table := lone_table(recordings):
-        from medsound.inference.tables import predict_people
+        from medsound.inference.tables import predict_people, predict_segments
 
-        _print_scored(predict_people(scorer, table, path, subject, encoding))
+        predict_table = predict_segments if per_segment else predict_people
+        _print_scored(predict_table(scorer, table, path, subject, encoding))
     else:
-        _print_scored(scorer.predictions(recordings))
+        predict_files = scorer.segment_predictions if per_segment else scorer.predictions
+        _print_scored(predict_files(recordings))
 
 
 @app.command()
@@ -154,6 +159,11 @@ def validate(
         _note(f"The model was trained on {recording}, so it is left out.")
     for reason, count in result.exclusions["reason"].value_counts().items():
         _note(f"Excluded {count}: {reason}")
+    if "distance" in result.metrics:
+        _note(
+            "The recordings lie at a mean distance of {distance:.2f} from the training data, whose "
+            "own is {training_distance:.2f}. Above 1, one gets no score.".format(**result.metrics)
+        )
     if per_recording or per_subject:
         _print(result.per_recording if per_recording else result.subjects)
     elif result.metrics:

@@ -1,6 +1,6 @@
 """The folder of an exported model.
 
-model.json        format, classes, preprocessing, calibration and cross-validated figures
+model.json        format, classes, preprocessing, calibration, guard and cross-validated figures
 <member>.onnx     from a clip to its margins; an ensemble has several members
 <features>/       how to compute the measures, such as `acoustic`, that a member takes for samples
 trained_on.json   digests of the training audio

@@ -11,7 +11,7 @@ from medsound.errors import UserError
 from medsound.inference import validation
 from medsound.inference.listing import Paths, as_list, lone_table
 from medsound.inference.scoring import Scorer
-from medsound.inference.tables import predict_people
+from medsound.inference.tables import predict_people, predict_segments
 
 
 class Model(Scorer):
@@ -39,6 +39,7 @@ class Model(Scorer):
         self,
         paths: Paths,
         *,
+        per_segment: bool = False,
         path: str = "path",
         subject: str | None = None,
         encoding: str | None = None,
@@ -47,23 +48,29 @@ class Model(Scorer):
 
         Args:
             paths: An audio file or a folder of them, or a list of either; or one table.
+            per_segment: Give a row to each cough or window, with its `start_s` and `end_s`.
             path: The table's column of file paths.
             subject: The table's column of subject ids, where it has no usual name.
             encoding: The table's encoding, such as "cp1251".
 
         Returns:
             A row for each file: `path`, `score` (the probability of the positive class),
-            `prediction` and `problem`. A file with a problem has no score. Above two classes,
-            each also has a column `score_<class>`. A table gives a row for each `subject`, with
-            the number of `recordings` that were scored and those that were `left_out`.
+            `prediction` and `problem`. A file with a problem has no score, and a sound unlike
+            those that the model learned on is a problem. Above two classes, each also has a column
+            `score_<class>`. A table gives a row for each `subject`, with the number of
+            `recordings` that were scored and those that were `left_out`.
 
         Example:
             >>> model.predict(["new/audio/0.wav", "absent.wav"])["problem"].tolist()
             ['', 'file not found']
+            >>> list(model.predict("new/audio/0.wav", per_segment=True))
+            ['path', 'start_s', 'end_s', 'score', 'prediction', 'problem']
         """
         if table := lone_table(paths := as_list(paths)):
-            return predict_people(self, table, path, subject, encoding)
-        return pd.DataFrame(self.predictions(paths))
+            predict = predict_segments if per_segment else predict_people
+            return predict(self, table, path, subject, encoding)
+        predict_files = self.segment_predictions if per_segment else self.predictions
+        return pd.DataFrame(predict_files(paths))
 
     def embed(self, paths: Paths) -> pd.DataFrame:
         """Give each recording's place in AGEDR's latent space.
@@ -122,7 +129,8 @@ class Model(Scorer):
 
         Returns:
             `metrics` (a dict of figures with their intervals), the DataFrames `subjects`,
-            `predictions`, `exclusions` and `per_recording`, and the list `trained_on`.
+            `predictions`, `exclusions` and `per_recording`, and the list `trained_on`. `distance`
+            says how far recordings lie from those of training; above 1 they get no score.
 
         Example:
             >>> result = model.validate("new/recordings.csv")

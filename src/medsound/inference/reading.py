@@ -16,6 +16,7 @@ from medsound.inference.bundle import SAMPLES
 from medsound.parallel import chunks
 
 CLIPS_AT_ONCE = 64
+SAMPLES_IN_BATCH = 2**24
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,6 @@ class PaddedClips:
 @dataclass(frozen=True)
 class Batch:
     recordings: list[Recording]  # without their audio, so that memory does not grow with it
-    owners: np.ndarray  # of each clip, counted among the recordings without a problem
     inputs: dict[str, Any]  # `SAMPLES` and each measure, with a row for each clip; empty if none
 
 
@@ -56,7 +56,8 @@ class Reader:
     describers: Describers = field(default_factory=dict)
 
     def __call__(self, files: list[tuple[Path, Stretch | None]]) -> Batch:
-        recordings, counts, clips = [], [], PaddedClips([], self.pad)
+        """Of several files, only the first ones are read if all would take too much room."""
+        recordings, clips = [], PaddedClips([], self.pad)
         for file, stretch in files:
             found = read_recording(
                 file,
@@ -65,12 +66,15 @@ class Reader:
                 keep_offset=self.keep_offset,
                 describers=self.describers,
             )
-            recordings.append(found)
-            clips.segments.extend(s[centre_crop(len(s), self.pad)].copy() for s in found.segments)
-            counts += [] if found.problem else [len(found.segments)]
+            kept = [s[centre_crop(len(s), self.pad)] for s in found.segments]
             found.segments = []
-        owners = np.repeat(np.arange(len(counts)), counts)
-        if not counts:
-            return Batch(recordings, owners, {})
+            if len(files) > 1:
+                if sum(map(len, clips.segments + kept)) > SAMPLES_IN_BATCH:
+                    break
+                kept = [segment.copy() for segment in kept]  # A view would hold all of its file.
+            recordings.append(found)
+            clips.segments.extend(kept)
+        if not clips:
+            return Batch(recordings, {})
         measured = {name: clips.features(extractor) for name, extractor in self.measures.items()}
-        return Batch(recordings, owners, {SAMPLES: clips, **measured})
+        return Batch(recordings, {SAMPLES: clips, **measured})

@@ -1,7 +1,8 @@
 """An exported model at work. It does without pandas, so that a command starts at once."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import zip_longest
 from os import PathLike
 from pathlib import Path
@@ -12,6 +13,7 @@ import numpy as np
 from medsound.audio.decode import Stretch
 from medsound.audio.descriptions import Describers
 from medsound.audio.recording import Recording
+from medsound.audio.traits import TRAITS, measure_traits
 from medsound.config.schema import Pad, Segment
 from medsound.errors import UserError
 from medsound.evaluation.calibration import Calibration
@@ -21,10 +23,11 @@ from medsound.features.extractor import Extractor, load_extractor
 from medsound.files import read_json
 from medsound.graphs.running import Session
 from medsound.inference.bundle import SAMPLES, read_card, read_fingerprints
+from medsound.inference.guard import Guard
 from medsound.inference.listing import Paths, expand
+from medsound.inference.parts import NO_CLIPS, TOO_LONG, Result, in_parts
 from medsound.inference.reading import Batch, Reader
 from medsound.parallel import chunks, map_parallel
-from medsound.rows import mean_by_owner
 
 FILES_PER_BATCH = 16
 BATCHES_WORTH_WORKERS = 6
@@ -42,12 +45,16 @@ class Member(NamedTuple):
 class Scorer:
     """All of the folder is read at once, since a later run of the study may replace it."""
 
+    guard: Guard | None = None  # Format 1 has none.
+
     def __init__(self, folder: str | PathLike[str], channel: int | str | None = None) -> None:
         self.folder = Path(folder)
         self.card = card = read_card(self.folder)
         self.classes: list[str] = card["classes"]
         self.calibration = Calibration(**card["calibration"])
-        self.training_digests: list[str] = read_json(self.folder / "trained_on.json")
+        self.training_digests: set[str] = set(read_json(self.folder / "trained_on.json"))
+        if "guard" in card:
+            self.guard = Guard.from_dict(card["guard"])
         self.packed_fingerprints = read_fingerprints(self.folder)
         measures: dict[str, Extractor] = {}
         if card["format"] == 1:
@@ -89,44 +96,105 @@ class Scorer:
         self, files: list[str], stretches: Stretches = (), describers: Describers | None = None
     ) -> tuple[list[Recording], np.ndarray]:
         """Every file's recording, and the (margins, members) of each without a problem."""
-
-        def margins(batch: Batch) -> np.ndarray:
-            return np.stack([m.run(batch.inputs[m.reads], "margins") for m in self.members], axis=2)
-
-        recordings, means = self._means(files, stretches, margins, describers)
-        return recordings, np.reshape(means, (-1, *np.shape(self.calibration.slopes)))
+        recordings, means = _means(self._results(files, stretches, self._margins, describers))
+        return recordings, self._as_margins(means)
 
     def predictions(self, paths: Paths) -> Table:
         recordings, margins = self.score(files := expand(paths))
-        columns = Predictions.of(self.calibration, margins).columns(self.classes)
-        return _table(files, recordings, columns)
+        return _table({"path": files}, recordings, self._scores(margins))
+
+    def segment_predictions(self, paths: Paths) -> Table:
+        return self.by_segment(files := expand(paths), (), {"path": files})
+
+    def by_segment(self, files: list[str], stretches: Stretches, about: Table) -> Table:
+        """A row for each segment or problem, which begins with its file's row of `about`."""
+        numbers, recordings, times, margins = [], [], [], []
+        for number, whole in enumerate(self._results(files, stretches, self._margins)):
+            parts: Iterable[Result] = [whole]
+            if whole[0].problem == TOO_LONG:
+                read = partial(self._stretch, files[number])
+                parts = in_parts(read, stretches[number] if stretches else None)
+            for recording, of_clips in parts:
+                events = recording.events_s or [(np.nan, np.nan)]
+                numbers += [number] * len(events)
+                recordings += [recording] * len(events)
+                times += events
+                margins += list(of_clips)
+        starts, ends = np.reshape(times, (-1, 2)).T.tolist()
+        known = {name: [cells[number] for number in numbers] for name, cells in about.items()}
+        known |= {"start_s": starts, "end_s": ends}
+        return _table(known, recordings, self._scores(self._as_margins(margins)))
 
     def embeddings(self, paths: Paths) -> Table:
         if not self.card["blocks"]:
             raise UserError(f"Only AGEDR has latent blocks, and this is '{self.card['model']}'.")
         names = [f"{name}_{i}" for name, width in self.card["blocks"].items() for i in range(width)]
         files, (reads, run) = expand(paths), self.members[0]
-        recordings, means = self._means(files, (), lambda batch: run(batch.inputs[reads], "latent"))
+        results = self._results(files, (), lambda batch: run(batch.inputs[reads], "latent"))
+        recordings, means = _means(results)
         columns = np.reshape(means, (-1, len(names))).T
-        return _table(files, recordings, dict(zip(names, columns, strict=True)))
+        return _table({"path": files}, recordings, dict(zip(names, columns, strict=True)))
 
-    def _means(
+    def _margins(self, batch: Batch) -> np.ndarray:
+        return np.stack([m.run(batch.inputs[m.reads], "margins") for m in self.members], axis=2)
+
+    def _as_margins(self, rows: list[np.ndarray]) -> np.ndarray:
+        return np.reshape(rows, (-1, *np.shape(self.calibration.slopes)))
+
+    def _scores(self, margins: np.ndarray) -> dict[str, np.ndarray]:
+        return Predictions.of(self.calibration, margins).columns(self.classes)
+
+    def _stretch(self, file: str, stretch: Stretch) -> Result:
+        (result,) = self._results([file], [stretch], self._margins)
+        return result
+
+    def _results(
         self,
         files: list[str],
         stretches: Stretches,
         compute: Callable[[Batch], np.ndarray],
         describers: Describers | None = None,
-    ) -> tuple[list[Recording], list[np.ndarray]]:
-        """Stream the files through `compute`, and average its rows over each recording's clips."""
+    ) -> Iterator[Result]:
+        """Stream the files through `compute`, and give each recording with its clips' rows."""
+        for_guard = {TRAITS: measure_traits} if self.guard else {}
+        reader = replace(self.reader, describers={**(describers or {}), **for_guard})
         rows = list(zip_longest((Path(file).absolute() for file in files), stretches))
-        tasks, recordings, means = chunks(rows, FILES_PER_BATCH), [], []
+
+        def results(batch: Batch) -> list[Result]:
+            computed = compute(batch) if batch.inputs else NO_CLIPS
+            ends = np.cumsum([len(recording.events_s) for recording in batch.recordings])
+            return list(map(self._guarded, batch.recordings, np.split(computed, ends.astype(int))))
+
+        tasks = chunks(rows, FILES_PER_BATCH)
         options: Any = {"worthwhile_from": BATCHES_WORTH_WORKERS, "ahead": BATCHES_AHEAD}
-        reader = replace(self.reader, describers=describers or {})
-        for batch in map_parallel(reader, tasks, "batches", jobs=None, **options):
-            recordings += batch.recordings
-            if batch.inputs:
-                means += list(mean_by_owner(compute(batch), batch.owners, batch.owners[-1] + 1))
-        return recordings, means
+        batches = map_parallel(reader, tasks, "batches", jobs=None, **options)
+        for task, first in zip(tasks, map(results, batches), strict=True):
+            yield from first
+            for long_file in task[len(first) :]:  # These are held one at a time.
+                yield from results(reader([long_file]))
+
+    def _guarded(self, recording: Recording, of_clips: np.ndarray) -> Result:
+        """The same result, or a problem in its place. A training recording is never unlike."""
+        if (
+            self.guard
+            and not recording.problem
+            and recording.audio_digest not in self.training_digests
+        ):
+            traits = recording.descriptions[TRAITS]
+            if objection := self.guard.objection(traits):
+                recording.problem, recording.detail = objection
+                recording.events_s, recording.descriptions = [], {TRAITS: traits}
+                return recording, NO_CLIPS
+        return recording, of_clips
+
+
+def _means(results: Iterator[Result]) -> tuple[list[Recording], list[np.ndarray]]:
+    """Every recording, and the mean over the clips of each without a problem."""
+    recordings, means = [], []
+    for recording, of_clips in results:
+        recordings.append(recording)
+        means += [] if recording.problem else [of_clips.mean(axis=0, dtype=float)]
+    return recordings, means
 
 
 def _channel(text: str) -> int | Literal["mix"]:
@@ -140,8 +208,8 @@ def problem_of(recording: Recording) -> str:
     return problem.replace("segment.channel", "--channel")
 
 
-def _table(files: list[str], recordings: list[Recording], results: dict[str, np.ndarray]) -> Table:
-    """A row for each file. `results` has one for each recording without a problem."""
+def _table(known: Table, recordings: list[Recording], results: dict[str, np.ndarray]) -> Table:
+    """`known` has a row for each recording, and `results` for each without a problem."""
     problems = list(map(problem_of, recordings))
 
     def spread(values: list[Any]) -> list[Any]:
@@ -149,7 +217,7 @@ def _table(files: list[str], recordings: list[Recording], results: dict[str, np.
         return [np.nan if problem else next(remaining) for problem in problems]
 
     return {
-        "path": files,
+        **known,
         **{name: spread(values.tolist()) for name, values in results.items()},
         "problem": problems,
     }

@@ -55,9 +55,7 @@ def predict_people(
     model: Scorer, table: Path, path: str, subject: str | None, encoding: str | None
 ) -> pd.DataFrame:
     """A row for each person. `left_out` names those of their recordings that had a problem."""
-    columns = Columns(path, "label", subject, "none")
-    data = Data("table", str(table), columns, [], None, [], encoding)
-    selection = select_rows(table, data, labelled=False)
+    selection = _unlabelled(table, path, subject, encoding)
     rows = selection.recordings.reset_index(drop=True)
     recordings, margins = model.score(audio_paths(table, "table", rows["file"]), spans(rows))
     rows["problem"] = list(map(problem_of, recordings))
@@ -74,12 +72,32 @@ def predict_people(
     found = everybody.merge(answers, "left", keys).join(named, keys).fillna({"named": ""})
     failed, named = found["score"].isna(), found.pop("named")
     found = found.assign(problem=named.where(failed, ""), left_out=named.mask(failed, ""))
-    dropped = selection.excluded()
-    nobodys = pd.DataFrame({"problem": dropped["recording"] + ": " + dropped["reason"]})
-    found = pd.concat([found, nobodys], ignore_index=True)
+    found = pd.concat([found, _dropped(selection)], ignore_index=True)
     found = found.fillna(dict.fromkeys([*keys, "left_out"], "") | {"recordings": 0})
     found = found.astype({"recordings": int})
     return found if (found["label"] != "").any() else found.drop(columns="label")
+
+
+def predict_segments(
+    model: Scorer, table: Path, path: str, subject: str | None, encoding: str | None
+) -> pd.DataFrame:
+    """A row for each segment of a table's recordings, in the table's order."""
+    selection = _unlabelled(table, path, subject, encoding)
+    rows = selection.recordings.sort_index()
+    about = {"path": rows["file"].tolist(), "subject": rows["subject"].tolist()}
+    found = model.by_segment(audio_paths(table, "table", rows["file"]), spans(rows), about)
+    return pd.concat([pd.DataFrame(found), _dropped(selection)], ignore_index=True)
+
+
+def _unlabelled(table: Path, path: str, subject: str | None, encoding: str | None) -> Selection:
+    columns = Columns(path, "label", subject, "none")
+    data = Data("table", str(table), columns, [], None, [], encoding)
+    return select_rows(table, data, labelled=False)
+
+
+def _dropped(selection: Selection) -> pd.DataFrame:
+    dropped = selection.excluded()
+    return pd.DataFrame({"problem": dropped["recording"] + ": " + dropped["reason"]})
 
 
 def _sounds(model: Scorer, rows: pd.DataFrame) -> np.ndarray:

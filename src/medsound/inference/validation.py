@@ -9,6 +9,9 @@ import pandas as pd
 
 from medsound.audio.descriptions import NO_DESCRIPTION, unpack
 from medsound.audio.fingerprint import FINGERPRINT, fingerprint
+from medsound.audio.ranges import distance
+from medsound.audio.recording import Recording
+from medsound.audio.traits import TRAITS
 from medsound.config.schema import Columns, Data
 from medsound.corpus import words
 from medsound.corpus.columns import column
@@ -41,7 +44,7 @@ class Validation:
     subjects: pd.DataFrame  # subject, label, score, prediction
     predictions: pd.DataFrame  # recording, subject, label, score, prediction
     exclusions: pd.DataFrame  # recording, reason, detail
-    per_recording: pd.DataFrame  # the predictions and the exclusions together
+    per_recording: pd.DataFrame  # the predictions and the exclusions together, with `distance`
 
     @property
     def trained_on(self) -> list[str]:
@@ -110,6 +113,7 @@ def validate(model: Scorer, data: Data) -> Validation:
     people, answers = by_person(model, new, margins)
     subjects = new.iloc[people.first][["subject", "label"]]
     labels = subjects["label"].map(class_numbers).to_numpy(dtype=int)
+    distances = _distances(model, recordings)
     metrics: dict[str, float] = {}
     if len(set(labels)) > 1:
         counts = subject_counts(subjects["subject"].to_numpy(), RESAMPLES, seed=0)
@@ -123,13 +127,26 @@ def validate(model: Scorer, data: Data) -> Validation:
         )
         metrics |= decision_worth(truth, answers.decisions, None)
         metrics |= calibration_line(truth, answers.probabilities)
+        if model.guard:
+            metrics["distance"] = round(float(distances["distance"][~tainted].mean()), 4)
+            metrics["training_distance"] = model.guard.training_distance
     subjects = subjects.assign(**answers.columns(model.classes))
     table = new[["recording", "subject", "label"]].assign(**scored.columns(model.classes))
     table = table.set_axis(row_numbers[table.index]).sort_index()
     dropped = dropped.set_axis(row_numbers[dropped.index])
     exclusions = pd.concat([selection.excluded(), dropped]).sort_index()
-    parts = (subjects, table, exclusions, pd.concat([table, exclusions]).sort_index())
+    everything = pd.concat([table, exclusions]).join(distances.set_axis(row_numbers))
+    parts = (subjects, table, exclusions, everything.sort_index())
     return Validation(metrics, *(part.reset_index(drop=True) for part in parts))
+
+
+def _distances(model: Scorer, recordings: list[Recording]) -> pd.DataFrame:
+    """Each one's `distance` from the training data, where the model has a guard that judged it."""
+    if not model.guard:
+        return pd.DataFrame(index=range(len(recordings)))
+    traits, ranges = [found.descriptions.get(TRAITS) for found in recordings], model.guard.ranges
+    found = [np.nan if one is None else float(distance(one, ranges)) for one in traits]
+    return pd.DataFrame({"distance": found}).round(4)
 
 
 def _keep_group(selection: Selection, name: str | None, group: str) -> None:

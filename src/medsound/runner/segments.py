@@ -11,6 +11,7 @@ from medsound.audio.decode import Stretch
 from medsound.audio.descriptions import NO_DESCRIPTION, Describers, save_descriptions
 from medsound.audio.fingerprint import FINGERPRINT, fingerprint
 from medsound.audio.recording import Recording, read_recording
+from medsound.audio.traits import TRAITS, measure_traits
 from medsound.channel.measures import measure_channel
 from medsound.config import paths
 from medsound.config.catalogue import CHANNEL
@@ -23,7 +24,11 @@ from medsound.runner.digests import file_digests
 from medsound.tables import write_csv
 
 # Each becomes artifacts/segment/<name>.npz, with an array for each row of quality.csv.
-DESCRIBERS: Describers = {FINGERPRINT: fingerprint, CHANNEL: measure_channel}
+DESCRIBERS: Describers = {
+    FINGERPRINT: fingerprint,
+    CHANNEL: measure_channel,
+    TRAITS: measure_traits,
+}
 FIGURES = ["duration_s", "sample_rate", "channels", "clipped_share", "level_db", "noise_db"]
 PARALLEL_FROM_FILES = 60
 CHANGED = "Some recordings changed or went away during the run. Run `dvc repro` again."
