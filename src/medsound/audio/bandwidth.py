@@ -4,7 +4,7 @@ import numpy as np
 
 from medsound.audio.spans import Span
 
-FRAME_S, FRAMES = 0.04, 48
+FRAME_S, FRAMES = 0.04, 32
 BANDS_PER_OCTAVE, LOWEST_HZ = 12, 125
 # A lower rate, a codec or a telephone line leaves a cliff, and above it no more than a faint hiss.
 CLIFF_DB, CLIFF_BANDS, FAINT_DB = 20, 3, -60

@@ -26,7 +26,7 @@ KINDS = {
             "richness": Range(16, low=-12),
             "height": Range(1.1, low=7.6),
             "bass": Range(22, high=-25),
-            "treble": Range(10, high=0),
+            "treble": Range(18, high=-16),
         },
     ),
     "heart": (
@@ -36,6 +36,7 @@ KINDS = {
             "contrast": Range(1.1, low=3.5),
             "rhythm": Range(0.35, low=0.34),
             "harmonics": Range(0.11, high=0.35),
+            "flatness": Range(8, high=-8),
             "height": Range(1.5, high=7),
             "bass": Range(15, low=-8),
             "middle": Range(9, high=-13),

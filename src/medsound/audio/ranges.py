@@ -1,6 +1,5 @@
 """How far a recording's traits lie outside the ranges that are usual for some kind of sound."""
 
-import math
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -22,14 +21,14 @@ WORDS = {
     "height": ("it is too low", "it is too high"),
     "bass": ("it has too little under 70 Hz", "it has too much under 70 Hz"),
     "middle": ("it has too little above 450 Hz", "it has too much above 450 Hz"),
-    "treble": ("it has too little above 1,000 Hz", "it has too much above 1,000 Hz"),
+    "treble": ("it has too little above 1,800 Hz", "it has too much above 1,800 Hz"),
 }
 
 
 class Range(NamedTuple):
     tolerance: float  # So far outside the range, a trait rules a recording out by itself.
-    low: float = -math.inf
-    high: float = math.inf
+    low: float | None = None
+    high: float | None = None
 
 
 Ranges = Mapping[str, Range]  # by trait

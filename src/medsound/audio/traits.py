@@ -21,6 +21,7 @@ SOON, LATER = 4, 16  # in frames
 BEATS = slice(10, 80)  # the frames from one beat to the next, at 240 to 30 a minute
 PIECE_S, PIECES = 4, 4  # A long recording is judged by so many pieces from all over it.
 LOUD_RANGE_DB = 12
+TREBLE_HZ = (1800, 3400)  # above the formants of an open vowel, and within a telephone's band
 SMOOTHING = 15  # in bins: wider than a harmonic
 
 _HZ = np.fft.rfftfreq(FFT, 1 / RATE)
@@ -46,7 +47,7 @@ class Traits(NamedTuple):
     height: float  # the spectrum's centre, in octaves above 1 Hz
     bass: float  # the share under 70 Hz, in dB
     middle: float  # the share above 450 Hz, in dB
-    treble: float  # the energy from 1,000 to 3,400 Hz against that below, in dB
+    treble: float  # the energy in `TREBLE_HZ` against that below, in dB
     bandwidth_hz: float
 
 
@@ -58,7 +59,7 @@ def measure_traits(samples: np.ndarray, rate: int, events: list[Span]) -> np.nda
     power = power / (power.max() or 1) + 1e-12
     bands = np.add.reduceat(power, _EDGES, axis=1)[:, :-1]
     hz, overall = spectrum(samples, rate, events)
-    below, above = np.bincount(np.digitize(hz, [RATE / 2 + 1, 3400]), overall, 2)[:2]
+    below, above = np.bincount(np.digitize(hz, TREBLE_HZ), overall, 2)[:2]
     traits = Traits(
         **_of_level(bands),
         **_of_fine_structure(power[:, _VOICE]),
@@ -85,19 +86,19 @@ def _excerpt(samples: np.ndarray, rate: int, events: list[Span]) -> np.ndarray:
 def _of_level(bands: np.ndarray) -> dict[str, float]:
     levels_db = _db(bands.sum(axis=1))
     loud = _loud(bands)
-    quiet_db, loud_db = np.percentile(_db(bands[:, :2].sum(axis=1)), [25, 90])
+    bass_db = _db(bands[:, :2].sum(axis=1))
     changes_db = abs(levels_db[SOON:] - levels_db[:-SOON])
     return {
         "change": np.log2(_while_loud(changes_db, loud) + 0.1),
         "flutter": np.log2(_while_loud(abs(np.diff(levels_db, 2)), loud) + 0.02),
-        "contrast": np.log2(np.clip(loud_db - quiet_db, 0.5, 32)),
+        "contrast": np.log2(np.clip(_quantile(bass_db, 0.9) - _quantile(bass_db, 0.25), 0.5, 32)),
         "rhythm": max(map(_rhythm, np.sqrt(bands[:, :3]).T)),
     }
 
 
 def _rhythm(envelope: np.ndarray) -> float:
     """The envelope is clipped, so that one knock on the microphone does not outweigh the beats."""
-    envelope = np.minimum(envelope, np.sort(envelope)[int(0.95 * len(envelope))])
+    envelope = np.minimum(envelope, _quantile(envelope, 0.95))
     envelope -= envelope.mean()
     correlations = np.correlate(envelope, envelope, "full")[len(envelope) - 1 :]
     return float(correlations[BEATS].max(initial=0) / (correlations[0] or 1))
@@ -113,17 +114,17 @@ def _of_fine_structure(power: np.ndarray) -> dict[str, float]:
     lag, power = min(LATER, len(power) // 2), power[loud]
     others = power * (abs(bins - power.argmax(axis=1, keepdims=True)) > 4)
     return {
-        "harmonics": np.median((ripples[loud] @ _COMBS).max(axis=1)) / math.sqrt(len(bins) / 2),
+        "harmonics": _quantile((ripples[loud] @ _COMBS).max(axis=1)) / math.sqrt(len(bins) / 2),
         "persistence": _while_loud((ripples[lag:] * ripples[:-lag]).sum(axis=1), loud),
-        "flatness": np.median(levels_db[loud].mean(axis=1) - _db(power.mean(axis=1))),
-        "richness": np.median(_db(others.sum(axis=1) / power.sum(axis=1) + 1e-4)),
+        "flatness": _quantile(levels_db[loud].mean(axis=1) - _db(power.mean(axis=1))),
+        "richness": _quantile(_db(others.sum(axis=1) / power.sum(axis=1) + 1e-4)),
     }
 
 
 def _of_shares(bands: np.ndarray) -> dict[str, float]:
     """A soft heart sound counts like a loud murmur, but the hiss of a pause counts for nothing."""
     totals = bands.sum(axis=1, keepdims=True)
-    shares = (bands / (totals + 0.01 * np.percentile(totals, 90))).sum(axis=0)
+    shares = (bands / (totals + 0.01 * _quantile(totals[:, 0], 0.9))).sum(axis=0)
     shares /= shares.sum()
     voice = bands[:, 1:]
     timbre_db = _db(voice / voice.sum(axis=1, keepdims=True) + 1e-3)
@@ -138,12 +139,17 @@ def _of_shares(bands: np.ndarray) -> dict[str, float]:
 
 def _loud(power: np.ndarray) -> np.ndarray:
     levels_db = _db(power.sum(axis=1))
-    return levels_db >= np.percentile(levels_db, 90) - LOUD_RANGE_DB
+    return levels_db >= _quantile(levels_db, 0.9) - LOUD_RANGE_DB
 
 
 def _while_loud(of_pairs: np.ndarray, loud: np.ndarray) -> float:
     """The median over pairs of frames, all equally far apart, of which at least one is loud."""
-    return float(np.median(of_pairs[loud[: len(of_pairs)] | loud[-len(of_pairs) :]]))
+    return _quantile(of_pairs[loud[: len(of_pairs)] | loud[-len(of_pairs) :]])
+
+
+def _quantile(values: np.ndarray, share: float = 0.5) -> float:
+    """As `np.quantile`, whose checks take longer than sorting so few values."""
+    return float(np.interp(share * (len(values) - 1), np.arange(len(values)), np.sort(values)))
 
 
 def _db(power: np.ndarray) -> np.ndarray:

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from medsound.audio.expected import KINDS
 from medsound.audio.ranges import Range, difference, distance
 from medsound.audio.traits import Traits
 
@@ -29,9 +30,10 @@ TOLERANCES = {
 }
 OUTSIDE_SHARE = 0.1  # of the people, at each end of a range
 RARE_SHARE = 0.01  # What fewer people have in common, the model has not learned.
+KIND_SHARE = 0.95  # A model that learned on so many vowels or heart sounds scores only such.
 ROOM = 1.2  # beyond the distance of those rare people
 # A recording must reach so much of the training bandwidth, or else of what the features hear.
-LEARNED_SHARE, HEARD_SHARE = 0.5, 0.7
+LEARNED_SHARE, HEARD_SHARE = 0.6, 0.7
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,7 @@ class Guard:
     """Each of its figures is a rounded mean of at least ten people, if the study has as many."""
 
     ranges: dict[str, Range]
+    kind_ranges: dict[str, Range]  # empty unless the training sound was of a known kind
     needed_hz: float  # of bandwidth
     training_distance: float  # the mean of the training recordings' own
 
@@ -64,20 +67,33 @@ class Guard:
             name: one._replace(tolerance=round(widening * one.tolerance, 2))
             for name, one in ranges.items()
         }
+        kinds = (
+            own for _, own in KINDS.values() if np.mean(distance(traits, own) <= 1) >= KIND_SHARE
+        )
         # A geometric mean, so that a few telephone calls among ten recordings count.
         learned_hz = 2 ** lowest(np.log2(columns["bandwidth_hz"]), RARE_SHARE)
         needed_hz = round(min(LEARNED_SHARE * learned_hz, HEARD_SHARE * heard_hz), -1)
-        return cls(ranges, needed_hz, round(float(distance(traits, ranges).mean()), 2))
+        return cls(
+            ranges, next(kinds, {}), needed_hz, round(float(distance(traits, ranges).mean()), 2)
+        )
 
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> "Guard":
-        ranges = {name: Range(*one) for name, one in stored["ranges"].items()}
-        return cls(ranges, stored["needed_hz"], stored["training_distance"])
+        def ranges(key: str) -> dict[str, Range]:
+            return {name: Range(*one) for name, one in stored[key].items()}
+
+        return cls(
+            ranges("ranges"),
+            ranges("kind_ranges"),
+            stored["needed_hz"],
+            stored["training_distance"],
+        )
 
     def objection(self, traits: np.ndarray) -> tuple[str, str] | None:
         """The reason and the detail why a recording must get no score, if there is any."""
-        if distance(traits, self.ranges) > 1:
-            return UNLIKE, difference(traits, self.ranges)
+        for ranges in filter(None, (self.kind_ranges, self.ranges)):
+            if distance(traits, ranges) > 1:
+                return UNLIKE, difference(traits, ranges)
         if (found_hz := Traits(*traits).bandwidth_hz) < self.needed_hz:
             ends = f"its sound ends near {found_hz // 10 * 10:,.0f} Hz"
             return NARROW, f"{ends}, and the model needs {self.needed_hz:,.0f} Hz or more"

@@ -63,6 +63,8 @@ def prepare(task: tuple[Path, Source], rate: int, channel: int | None) -> dict[s
         with failures_as_reasons():
             samples, own_rate, goes_on = read_track(file, _beginning, channel, span)
     except UnusableAudio as error:
+        if error.reason == "no such channel":
+            return prepare(task, rate, None)
         return {"problem": str(error)}
     rate = min(rate, own_rate, HIGHEST_RATE)
     length_s, samples = len(samples) / own_rate, resample(samples, own_rate, rate)
