@@ -47,7 +47,7 @@ stages:
   split:
     cmd: sh stages/run split
     deps: [artifacts/scan/code/split, artifacts/filter, artifacts/segment]
-    params: [seed, split]
+    params: [seed, segment.method, split]
     outs: [artifacts/split]
     metrics:
       - metrics/split.json: {cache: false}
@@ -121,6 +121,7 @@ stages:
     cmd: sh stages/run export
     deps:
       - artifacts/scan/code/export
+      - artifacts/pad
       - artifacts/features
       - artifacts/split
       - artifacts/pretrain
@@ -128,7 +129,7 @@ stages:
       - artifacts/baselines
       - artifacts/evaluate
       - metrics/classification.json
-    params: [data.source, segment, pad, split.separate_by, train.enabled, baselines.models]
+    params: [data.source, segment, split.separate_by, train.enabled, baselines.models]
     outs: [artifacts/export]
 
   measures:
@@ -175,6 +176,18 @@ stages:
     params: [seed, data, filter, segment, pad, features, split, train, baselines, evaluate]
     outs: [artifacts/manuscript]
 
+  listen:
+    cmd: sh stages/run listen
+    deps:
+      - artifacts/scan/code/listen
+      - artifacts/scan/data/audio
+      - artifacts/filter
+      - artifacts/segment/segments.csv
+      - artifacts/split
+      - artifacts/evaluate/predictions.csv
+    params: [data.source, data.path, source, segment.sample_rate, segment.channel, evaluate.primary]
+    outs: [artifacts/listen]
+
   report:
     cmd: sh stages/run report
     deps:
@@ -190,6 +203,7 @@ stages:
       - artifacts/analyze
       - artifacts/cues
       - artifacts/manuscript
+      - artifacts/listen
       - metrics/filter.json
       - metrics/segment.json
       - metrics/split.json

@@ -48,6 +48,7 @@ segment:
   require_cough: true
   channel: null  # 1 is the first (left); mix averages them; null needs them to be alike
   window_s: 1.25  # for windows; pad.samples should be as long
+  expect: null  # vowel or heart excludes recordings of any other kind
 
 pad:
   samples: 32360

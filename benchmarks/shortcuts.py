@@ -23,12 +23,13 @@ from medsound.audio.recording import find_events
 from medsound.audio.resampling import resample
 from medsound.channel.measures import measure_channel
 from medsound.channel.spectra import decibels, spectra
-from medsound.config.catalogue import CHANNEL, CONTROLS, COVARIATES, resolve
+from medsound.config.catalogue import CHANNEL, CHANNEL_GROUP, CONTROLS, COVARIATES, resolve
 from medsound.errors import UnusableAudio
 from medsound.estimators.controls import Regression, fit_control
 from medsound.evaluation.results import Evaluation
 from medsound.parallel import limited_threads, map_parallel
 from medsound.protocol.channel_control import shown_channel
+from medsound.protocol.conditions import channel_groups
 from medsound.protocol.controls import shown_covariates
 from medsound.protocol.view import Measures
 
@@ -70,6 +71,7 @@ def audit(ill, well, method, seed):
         if row
     )
     inputs, measures = (np.stack(table.pop(name)) for name in ("features", "measures"))
+    table[CHANNEL_GROUP] = channel_groups(measures, method, len(table))
     names = table.index.map("{:04}".format)
     plan = plan_for(
         table.assign(person=names, subject=names, file="", sample_rate=1, channels=1), seed

@@ -29,6 +29,7 @@ def run(stage: Stage) -> None:
     write_json(paths.FILTER / "study.json", study)
     write_csv(paths.FILTER / "recordings.csv", selection.recordings)
     write_csv(paths.FILTER / "exclusions.csv", selection.excluded())
+    write_csv(paths.FILTER / "listed.csv", selection.listed)
 
     metrics = {"synthetic": synthetic, **count_by_class(selection.recordings)}
     if selection.expert_rows is not None:

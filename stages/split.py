@@ -21,12 +21,15 @@ def run(stage: Stage) -> None:
     fingerprints = load_descriptions(paths.SEGMENT, FINGERPRINT)
     near_copies, _ = find_near_copies(quality, fingerprints)
     write_csv(paths.SPLIT / "near_copies.csv", near_copies)
+    others = {name: load_descriptions(paths.SEGMENT, name) for name in (CHANNEL, TRAITS)}
     excluded = enrol(
         paths.SPLIT,
         recordings=read_csv(paths.FILTER / "recordings.csv"),
         quality=quality,
         segments=read_csv(paths.SEGMENT / "segments.csv"),
         near_copies=near_copies,
+        measures=others[CHANNEL],
+        method=stage.params.segment.method,
         study=read_json(paths.FILTER / "study.json"),
         settings=stage.params.split,
         seed=stage.params.seed,
@@ -37,7 +40,6 @@ def run(stage: Stage) -> None:
     cohort = Cohort.load(paths.SPLIT)
     # Later stages depend on this folder alone, so each unit's descriptions are kept here too.
     rows = pd.Index(quality["recording"]).get_indexer(cohort.units["recording"])
-    others = {name: load_descriptions(paths.SEGMENT, name) for name in (CHANNEL, TRAITS)}
     for name, arrays in {FINGERPRINT: fingerprints, **others}.items():
         save_descriptions(paths.SPLIT, name, [arrays[row] for row in rows])
     counts = count_by_class(cohort.units.drop_duplicates("recording"))

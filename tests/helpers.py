@@ -38,7 +38,7 @@ STAGES = [
     *("scan", "source", "filter", "segment", "pad", "features", "split", "covariates"),
     *("channel", "pretrain", "classify", "baseline", "evaluate", "analyze", "export"),
     *MANUSCRIPT,
-    "report",
+    *("listen", "report"),
 ]
 
 

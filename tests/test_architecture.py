@@ -15,11 +15,13 @@ LAYERS = [
     *("estimators", "evaluation"),
     *(
         "inference",
+        "listening",
         "runner",
         "report",
         "manuscript",
         "scaffold",
         "study",
+        "external",
         "cli",
         "pipeline",
         "__main__",

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 from helpers import QUICK, ROOT, artifact, command, cough, encode, metrics, stages_run, write_corpus
 
-AFTER_A_MODEL = {"evaluate", "export", "cues", "manuscript", "report"}
+AFTER_A_MODEL = {"evaluate", "export", "cues", "manuscript", "listen", "report"}
 AFTER_PRETRAIN = {"pretrain", "classify", "analyze", *AFTER_A_MODEL}
 
 
@@ -129,7 +129,7 @@ def test_a_new_version_of_a_library_reruns_the_stages_that_use_it(own, tmp_path)
     (newer / "METADATA").write_text("Metadata-Version: 2.1\nName: av\nVersion: 99.0\n")
     # They give the same files as before, so no later stage has to run.
     ran = stages_run(dvc(own, "repro", PYTHONPATH=str(newer.parent)))
-    assert ran == {"source", "segment", "report"}
+    assert ran == {"source", "segment", "listen", "report"}
 
 
 def test_a_baseline_is_one_file_and_one_line(own, edited):

@@ -20,7 +20,7 @@ FILTER = np.poly(POLES).real
 
 @pytest.mark.parametrize("length", [9000, 40000])
 def test_log_mel_equals_librosas(length):
-    clip = pad(resample(cough(1), 48000, 22050)[5000:][:length], DEFAULTS.pad)
+    clip = pad(resample(cough(1), 48000, 22050)[5000:][:length], DEFAULTS.pad, 22050)
     (ours,) = make_extractor("logmel", 22050, asdict(DEFAULTS.features.logmel))([clip])
     power = librosa.feature.melspectrogram(y=clip.samples, sr=22050, win_length=512, hop_length=512)
     assert ours.shape == (128, 64)

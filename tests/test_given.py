@@ -1,9 +1,11 @@
 """Scores from a model that was trained elsewhere, through whole studies."""
 
+import io
+
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import artifact, init, metrics, new_study, run_stages
+from helpers import artifact, command, init, metrics, new_study, run_stages, write_corpus
 from sklearn.metrics import roc_auc_score
 
 from medsound.errors import UserError
@@ -78,3 +80,22 @@ def test_unusable_scores_are_refused_at_once(tmp_path, rows, change, message):
     positive = ["data.positive=a"] * ("label" in change)
     with pytest.raises(UserError, match=message):
         init(tmp_path / "study", "cough", tmp_path / "t.csv", *GIVEN, *positive)
+
+
+def test_validate_writes_the_same_report_for_another_table(tmp_path, study):
+    rows = write_corpus(tmp_path / "new", 24, first_seed=2000)
+    rows = rows.assign(label=rows["label"].map({"healthy": "no", "COVID-19": "yes"}), score="x")
+    rows.assign(age=np.where(rows["label"] == "yes", 60, 20) + rows.index).to_csv(
+        table := tmp_path / "new/t.csv", index=False
+    )
+    model, folder = study / "artifacts/export/agedr_nn", tmp_path / "report"
+    done = command("medsound", "validate", "--model", model, table, "--report", folder)
+    printed = pd.read_csv(io.StringIO(done.stdout)).iloc[0]
+    figures = metrics(folder, "classification")["given"]
+    for name in ("auc", "sensitivity", "specificity", "subjects"):
+        assert figures[name] == pytest.approx(printed[name], abs=1e-4)
+    assert "\u201cage\u201d predicts the label" in (folder / "index.html").read_text()
+    again = command(
+        "medsound", "validate", "--model", model, table, "--report", folder, check=False
+    )
+    assert "not an empty folder" in again.stderr

@@ -56,7 +56,9 @@ def options(
 @app.command()
 def init(
     folder: Annotated[Path, typer.Argument(help="Where to write the study.")],
-    preset: Annotated[str, typer.Option(help="demo, paper, coughvid, cough or voice.")] = "demo",
+    preset: Annotated[
+        str, typer.Option(help="cough, voice, heart, demo, or another of docs/params.md.")
+    ] = "demo",
     data: Annotated[Path | None, typer.Option(help="Your table or folder, or COUGHVID's.")] = None,
     overrides: Annotated[
         list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change a param.")
@@ -146,10 +148,17 @@ def validate(
     per_subject: Annotated[
         bool, typer.Option("--per-subject", help="Print each person's score instead.")
     ] = False,
+    report: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Write the full report and audit there.")
+    ] = None,
 ) -> None:
     """Score a frozen model on another labelled table. Prints its metrics as CSV."""
     from medsound.inference import validation
 
+    if report:
+        from medsound import external
+
+        external.check_folder(report)
     scorer = _open(model, channel)
     data = validation.described(
         table, scorer, label, positive, classes or [], path, subject, encoding
@@ -172,6 +181,9 @@ def validate(
         _print({name: [value] for name, value in result.metrics.items()})
     else:
         raise UserError("Fewer than two classes are left to score, so there are no metrics.")
+    if report:
+        verdict = external.write_report(scorer, result, report).findings.loc["verdict"]
+        _note(f"The report is {report / external.PAGE}\n{verdict['headline']} {verdict['detail']}")
 
 
 def _open(folder: Path, channel: str | None) -> "Scorer":

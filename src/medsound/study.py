@@ -65,7 +65,7 @@ class Study:
 
         Args:
             folder: Where to write it.
-            preset: "demo", "paper", "coughvid", "cough" or "voice".
+            preset: "cough", "voice", "heart", "demo", or another of docs/params.md.
             data: Your table, or COUGHVID's folder.
             params: Values that differ from the preset's, by their dotted keys.
 

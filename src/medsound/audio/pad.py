@@ -21,7 +21,7 @@ def centre_crop(length: int, settings: Pad) -> slice:
     return slice(start, start + min(length, settings.samples))
 
 
-def pad(segment: np.ndarray, settings: Pad, rate: int = 0) -> Clip:
+def pad(segment: np.ndarray, settings: Pad, rate: int) -> Clip:
     """Keep the middle of a long segment, and fill a short one on both sides.
 
     `mirror` repeats the sound back and forth, so that no silence gives its length away.

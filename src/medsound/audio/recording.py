@@ -8,10 +8,12 @@ import numpy as np
 from medsound.audio.cough import holds_cough
 from medsound.audio.decode import Stretch
 from medsound.audio.descriptions import Describers
+from medsound.audio.expected import expected_traits
 from medsound.audio.mono import read_mono
 from medsound.audio.opening import failures_as_reasons
 from medsound.audio.segment import hysteresis, silence, whole, windows
 from medsound.audio.spans import Span, merged
+from medsound.audio.traits import TRAITS
 from medsound.config.schema import Segment
 from medsound.errors import PassingFailure, UnusableAudio
 from medsound.files import file_digest
@@ -62,6 +64,9 @@ def read_recording(
             recording.file_digest = "" if span else file_digest(path)
             recording.audio_digest = mono.digest
             events = find_events(mono.samples, settings)
+            if settings.expect:
+                traits = expected_traits(mono.samples, rate, merged(events), settings.expect)
+                recording.descriptions[TRAITS] = traits
     except UnusableAudio as error:
         recording.problem, recording.detail = error.reason, error.detail
         recording.passing = isinstance(error, PassingFailure)
@@ -70,9 +75,10 @@ def read_recording(
         (round(start_s + start / rate, 4), round(start_s + end / rate, 4)) for start, end in events
     ]
     recording.segments = [_with_margins(mono.samples, event, settings) for event in events]
-    recording.descriptions = {
+    recording.descriptions |= {
         name: describe(mono.samples, rate, merged(events))
         for name, describe in (describers or {}).items()
+        if name not in recording.descriptions
     }
     return recording
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from medsound.config import paths
-from medsound.config.catalogue import GIVEN
+from medsound.config.catalogue import CHANNEL_GROUP, GIVEN
 from medsound.config.editing import assign, load_document
 from medsound.errors import UserError
 
@@ -78,7 +78,8 @@ def drop_absent(
             f"train.attributes.{name}.column",
         }:
             continue
-        attribute["column"] = found(attribute["column"])
+        instead = CHANNEL_GROUP if attribute["column"] == "site" else None
+        attribute["column"] = found(attribute["column"]) or instead
         if not attribute["column"]:
             absent.append(name)
             del attributes[name]

@@ -119,6 +119,7 @@ class Segment(Section):
     require_cough: bool
     channel: Count | Literal["mix"] | None = None  # counted from 1, through all audio tracks
     window_s: Annotated[float, Limits(ge=0.1, le=30)] = 1.25
+    expect: Literal["vowel", "heart"] | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -30,6 +30,7 @@ NEW_PARAMS = [
     "source.demo_shortcut",
     "segment.channel",
     "segment.window_s",
+    "segment.expect",
     "pad.min_hz",
     "pad.max_hz",
     "split.repeats",
@@ -51,6 +52,7 @@ RETIRED = {
     ("analyze", "outs"): FIGURES,
     ("report", "deps"): [*FIGURES, "metrics/audit.json"],
     ("classify", "params"): ["compute"],
+    ("export", "params"): ["pad"],
 }
 
 

@@ -38,7 +38,7 @@ class Selection:
 
     recordings: pd.DataFrame
     roles: dict[str, str]  # The user's column behind each of ours, such as `subject`.
-    rows: int
+    listed: pd.DataFrame  # Our own columns of every row, whether it is kept or not.
     exclusions: list[pd.DataFrame] = field(default_factory=list)
     steps: dict[str, pd.DataFrame] = field(default_factory=dict)  # Who was left after each.
     kinds: dict[str, Kind] = field(default_factory=dict)
@@ -74,7 +74,12 @@ class Selection:
         }
         theirs = table.rename(columns={name: f"table_{name}" for name in RESERVED})
         theirs = theirs.set_axis(numbered_repeats(theirs.columns), axis=1)
-        return cls(pd.concat([pd.DataFrame(ours), theirs], axis=1), roles, len(table))
+        listed = pd.DataFrame(ours)
+        return cls(pd.concat([listed, theirs], axis=1), roles, listed)
+
+    @property
+    def rows(self) -> int:
+        return len(self.listed)
 
     @property
     def has_subjects(self) -> bool:

@@ -51,8 +51,9 @@ def select(path: Path, data: Data, *, labelled: bool = True) -> Selection:
         selection.keep("with_fold", folds != "", "no fold")
     selection.finish(data, as_written=[column_key(columns.path)])
     if audio_folder:
-        found = selection.recordings["file"].map(lambda file: posixpath.join(audio_folder, file))
-        selection.recordings = selection.recordings.assign(file=found)
+        found = files.map(lambda file: file and posixpath.join(audio_folder, file))
+        selection.listed = selection.listed.assign(file=found)
+        selection.recordings = selection.recordings.assign(file=found[selection.recordings.index])
     return selection
 
 

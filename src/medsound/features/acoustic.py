@@ -38,6 +38,7 @@ class AcousticExtractor(Extractor):
 
     def __init__(self, rate: int, settings: dict[str, Any], folder: Path | None = None) -> None:
         super().__init__(rate, settings)
+        self.top_hz = min(rate, RATE) / 2
         self.filters = mel_filters(RATE, FFT, MEL_BANDS, None, folder)
 
     def __call__(self, clips: list[Clip]) -> np.ndarray:

@@ -43,6 +43,7 @@ class EncoderExtractor(Extractor):
             raise UserError(f"The encoder '{name}' cannot be loaded: {error}") from None
         # Only a model of format 1 has a saved encoder, and it was trained on soxr's own ends.
         self.resample = resample if folder else resample_in_silence
+        self.top_hz = min(rate, self.frontend.sampling_rate) / 2
         self.statistics = LayerStatistics(network).eval()
 
     @torch.no_grad()

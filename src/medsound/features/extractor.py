@@ -29,6 +29,7 @@ class Extractor:
     def __init__(self, rate: int, settings: dict[str, Any], folder: Path | None = None) -> None:
         self.rate = rate
         self.settings = settings
+        self.top_hz = rate / 2  # Nothing above this reaches the features.
 
     def __call__(self, clips: list[Clip]) -> np.ndarray:
         raise NotImplementedError

@@ -38,6 +38,7 @@ class LogMelExtractor(Spectrogram):
     def __init__(self, rate: int, settings: dict[str, Any], folder: Path | None = None) -> None:
         super().__init__(rate, settings)
         self.mel = LogMel(**settings)
+        self.top_hz = min(self.top_hz, self.mel.max_hz or rate)
         self.filters = mel_filters(rate, self.mel.fft, self.mel.bands, self.mel.max_hz, None)
 
     def graph(self, length: int) -> Graph:

@@ -8,7 +8,7 @@ import numpy as np
 
 from medsound.audio.decode import Stretch
 from medsound.audio.descriptions import Describers
-from medsound.audio.pad import centre_crop, pad
+from medsound.audio.pad import Clip, centre_crop, pad
 from medsound.audio.recording import Recording, read_recording
 from medsound.config.schema import Pad, Segment
 from medsound.features.extractor import Extractor
@@ -25,6 +25,7 @@ class PaddedClips:
 
     segments: list[np.ndarray]
     settings: Pad
+    rate: int
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -34,11 +35,14 @@ class PaddedClips:
         return len(self.segments)
 
     def __getitem__(self, rows: slice) -> np.ndarray:
-        return np.array([pad(segment, self.settings).samples for segment in self.segments[rows]])
+        return np.array([clip.samples for clip in self._clips(self.segments[rows])])
 
     def features(self, extractor: Extractor) -> np.ndarray:
         parts = chunks(self.segments, CLIPS_AT_ONCE)
-        return np.concatenate([extractor([pad(s, self.settings) for s in part]) for part in parts])
+        return np.concatenate([extractor(self._clips(part)) for part in parts])
+
+    def _clips(self, segments: list[np.ndarray]) -> list[Clip]:
+        return [pad(segment, self.settings, self.rate) for segment in segments]
 
 
 @dataclass(frozen=True)
@@ -57,7 +61,7 @@ class Reader:
 
     def __call__(self, files: list[tuple[Path, Stretch | None]]) -> Batch:
         """Of several files, only the first ones are read if all would take too much room."""
-        recordings, clips = [], PaddedClips([], self.pad)
+        recordings, clips = [], PaddedClips([], self.pad, self.segment.sample_rate)
         for file, stretch in files:
             found = read_recording(
                 file,

@@ -51,6 +51,13 @@ def by_person(model: Scorer, rows: pd.DataFrame, margins: np.ndarray) -> tuple[P
     return people, Predictions.of(model.calibration, means)
 
 
+def scores_towards_people(model: Scorer, rows: pd.DataFrame, margins: np.ndarray) -> pd.DataFrame:
+    """The rows' scores, each weighed for its kind of sound as it is in its person's."""
+    weighed = model.calibration.weighed(margins, _sounds(model, rows))
+    columns = Predictions.of(model.calibration, weighed).columns(model.classes)
+    return pd.DataFrame(columns, rows.index).drop(columns="prediction")
+
+
 def predict_people(
     model: Scorer, table: Path, path: str, subject: str | None, encoding: str | None
 ) -> pd.DataFrame:

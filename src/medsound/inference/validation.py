@@ -1,5 +1,6 @@
 """A frozen model on another labelled table."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,7 +15,7 @@ from medsound.audio.recording import Recording
 from medsound.audio.traits import TRAITS
 from medsound.config.schema import Columns, Data
 from medsound.corpus import words
-from medsound.corpus.columns import column
+from medsound.corpus.columns import column, own_name
 from medsound.corpus.copies import joined_subjects, usable_recordings
 from medsound.corpus.kinds import type_column
 from medsound.corpus.labels import find_class, means_well
@@ -28,7 +29,7 @@ from medsound.evaluation.clinical import calibration_line, decision_worth
 from medsound.evaluation.metrics import Predictions, Truth
 from medsound.files import file_digest
 from medsound.inference.scoring import Scorer
-from medsound.inference.tables import by_person, select_rows
+from medsound.inference.tables import by_person, scores_towards_people, select_rows
 from medsound.protocol.near_copies import find_near_copies
 
 TRAINED_ON = "the model was trained on it"
@@ -45,6 +46,8 @@ class Validation:
     predictions: pd.DataFrame  # recording, subject, label, score, prediction
     exclusions: pd.DataFrame  # recording, reason, detail
     per_recording: pd.DataFrame  # the predictions and the exclusions together, with `distance`
+    # Every row with the table's own columns, the model's class, and its scores for an audit.
+    scored_table: pd.DataFrame
 
     @property
     def trained_on(self) -> list[str]:
@@ -136,8 +139,24 @@ def validate(model: Scorer, data: Data) -> Validation:
     dropped = dropped.set_axis(row_numbers[dropped.index])
     exclusions = pd.concat([selection.excluded(), dropped]).sort_index()
     everything = pd.concat([table, exclusions]).join(distances.set_axis(row_numbers))
-    parts = (subjects, table, exclusions, everything.sort_index())
+    labels_of_model = rows["label"].map(class_numbers).map(dict(enumerate(model.classes)))
+    whole = _as_table(selection, rows.assign(file=files, label=labels_of_model))
+    whole = whole.join(scores_towards_people(model, new, margins))
+    parts = (subjects, table, exclusions, everything.sort_index(), whole)
     return Validation(metrics, *(part.reset_index(drop=True) for part in parts))
+
+
+def _as_table(selection: Selection, rows: pd.DataFrame) -> pd.DataFrame:
+    """The rows as a table for a study, with our columns in place of those that they came from."""
+    ours = ["label", *(["subject"] * selection.has_subjects), "start", "end"]
+    ours = [name for name in ours if (rows[name] != "").any()]
+    taken = {*map(column_key, selection.roles.values()), "path", "prediction"}
+    theirs = [
+        name
+        for name in selection.kinds
+        if name == own_name(name) and name not in taken and name.partition("_")[0] != "score"
+    ]
+    return rows[[*ours, *theirs]].assign(path=list(map(os.path.abspath, rows["file"])))
 
 
 def _distances(model: Scorer, recordings: list[Recording]) -> pd.DataFrame:

@@ -52,7 +52,10 @@ class ChannelView(View):
     def inputs(self, fit: Fit) -> np.ndarray:
         parts = self.channel.of_fit(fit)
         chosen = [values for name, values in parts.items() if self.part in (name, None)]
-        return Measures(_side_by_side(chosen, len(self.channel.measures))).inputs(fit)
+        # A model needs a column even where nothing varies.
+        return Measures(np.hstack(chosen or [np.zeros((len(self.channel.measures), 1))])).inputs(
+            fit
+        )
 
     def owners(self, plan: Plan) -> np.ndarray:
         return np.arange(len(plan.cohort.units))
@@ -66,8 +69,7 @@ def shown_channel(cohort: Cohort, measures: np.ndarray, method: str) -> Shown:
         for name, columns in deaf_parts(measures, method).items()
     }
     differences[FILE_FORMAT] = _format_difference(cohort, channel.formats)
-    everything = _side_by_side(list(values.values()), len(measures))
-    groups = {} if "site" in cohort.roles else find_conditions(cohort, everything)
+    groups = {} if "site" in cohort.roles else find_conditions(cohort)
     parts: dict[str, View] = {name: ChannelView(channel, name) for name in values}
     conditions: dict[str, View] = {name: TableColumns([own]) for name, own in groups.items()}
     notes = {
@@ -76,11 +78,6 @@ def shown_channel(cohort: Cohort, measures: np.ndarray, method: str) -> Shown:
         "backgrounds": _backgrounds(cohort, measures, kind_of_sound(measures, method)),
     }
     return Shown(ChannelView(channel), {"parts": parts, "conditions": conditions}, notes)
-
-
-def _side_by_side(values: list[np.ndarray], rows: int) -> np.ndarray:
-    """A model needs a column even where nothing varies."""
-    return np.hstack(values or [np.zeros((rows, 1))])
 
 
 def _formats(cohort: Cohort) -> Variable:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from medsound.config.catalogue import CHANNEL_GROUP
 from medsound.config.schema import Split
 from medsound.corpus.cohort import count_reasons
 from medsound.corpus.columns import column
@@ -13,6 +14,7 @@ from medsound.corpus.copies import usable_recordings
 from medsound.corpus.values import category_key
 from medsound.errors import UserError
 from medsound.files import write_json
+from medsound.protocol.conditions import channel_groups
 from medsound.protocol.folds import NEVER_TESTED, assign_folds, assign_roles, further_fits
 from medsound.tables import write_csv
 
@@ -23,11 +25,16 @@ def enrol(
     quality: pd.DataFrame,
     segments: pd.DataFrame,
     near_copies: pd.DataFrame,
+    measures: list[np.ndarray],
+    method: str,
     study: dict[str, Any],
     settings: Split,
     seed: int,
 ) -> pd.DataFrame:
-    """Split the usable recordings, write the cohort into `folder`, and return the exclusions."""
+    """Split the usable recordings, write the cohort into `folder`, and return the exclusions.
+
+    `measures` are each recording's from `measure_channel`, and `method` is `segment.method`.
+    """
     units, exclusions = usable_recordings(recordings, quality, near_copies)
     study, groups = study | {"balance_sites": settings.balance_sites}, pd.Series("", units.index)
     unwanted = {}
@@ -62,7 +69,9 @@ def enrol(
     dealt["fold"] = assign_folds(dealt, settings, seed)
     fits = assign_roles(dealt, settings, seed)
     fits += further_fits(dealt, settings, seed, dealt="fold" not in units)
-    units = units.assign(fold=dealt["fold"].to_numpy())
+    channels = np.array([measures[row] for row in units.index])
+    found = channel_groups(channels, method, units["subject"].nunique())
+    units = units.assign(fold=dealt["fold"].to_numpy(), **{CHANNEL_GROUP: found})
 
     write_json(folder / "study.json", study)
     write_json(folder / "plan.json", fits)
@@ -83,6 +92,8 @@ def _no_recordings_message(name: str, exclusions: pd.DataFrame) -> str:
         "file not found": " Paths start from the table's folder; data.audio searches another.",
         "channels differ": " Set segment.channel to the number of the one to use, or to mix.",
         "no cough found": " If these are not coughs, set segment.require_cough to false.",
+        "not a sustained vowel": " If these are not vowels, set segment.expect to null.",
+        "not a heart sound": " If these are not heart sounds, set segment.expect to null.",
     }
     hint = hints.get(next(iter(reasons), ""), "")
     return f"No usable recording is left in the class '{name}'. Excluded: {counts}.{hint}"

@@ -54,6 +54,7 @@ def cached_features(
     files, rows = [cached(noise) for noise in (None, *noises)], echoed_rows(len(clips.spans))
     count = echoed * (2 if 2 * len(rows) <= ECHOED_CLIPS else 1)
     echoes = [cached(Change(seed), rows) for seed in range(count)]
+    write_json(folder / "top_hz.json", min(extractor.top_hz, clips.settings.max_hz or np.inf))
     if extractor.has_graph:
         write_json(folder / "input.json", {"name": "samples", "shape": [clips.settings.samples]})
     else:

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from medsound.config import paths
-from medsound.config.catalogue import FEATURES, listed_baselines, require_extras
+from medsound.config.catalogue import CHANNEL_GROUP, FEATURES, listed_baselines, require_extras
 from medsound.config.pipeline_file import read_declarations
 from medsound.config.schema import Params
 from medsound.corpus.layout import audio_paths, data_location, table_path
@@ -56,7 +56,14 @@ def named_columns(params: Params, study: Path | None = None) -> "list[NamedColum
     for model, entry in listed_baselines(params.baselines).items():
         estimator = Recipe.of_baseline(model, params.baselines, study)()
         named += [(c, f"baselines.{entry.section}", "categorical") for c in estimator.attributes]
-    return [(name, param, kind) for name, param, kind in named if name]
+    return [
+        (name, param, kind) for name, param, kind in named if name and not _is_found(name, param)
+    ]
+
+
+def _is_found(name: str, param: str) -> bool:
+    """Whether it is an attribute that the table need not have, since the split stage adds it."""
+    return name == CHANNEL_GROUP and param.startswith("train.attributes")
 
 
 def _data_fingerprints(params: Params, code: list[str]) -> dict[str, str]:

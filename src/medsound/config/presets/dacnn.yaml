@@ -8,6 +8,7 @@ segment.method: whole
 segment.sample_rate: 50000
 segment.margin_s: 0
 segment.require_cough: false
+segment.expect: vowel
 pad.samples: 62500
 pad.fill: mirror
 train.enabled: false

@@ -8,6 +8,7 @@ segment.method: windows
 segment.sample_rate: 2000
 segment.margin_s: 0
 segment.require_cough: false
+segment.expect: heart
 segment.window_s: 5
 pad.samples: 10000
 pad.fill: mirror

@@ -9,6 +9,7 @@ segment.window_s: 0.8
 segment.sample_rate: 50000
 segment.margin_s: 0
 segment.require_cough: false
+segment.expect: vowel
 pad.samples: 40000
 pad.fill: mirror
 pad.min_hz: 70
