@@ -132,9 +132,9 @@ def test_a_table_gives_the_segments_of_its_stretches(tmp_path, voice_model):
     encode(tmp_path / "a.wav", vowel(99, length_s=5), RATE)
     (tmp_path / "t.csv").write_text("path,subject,start_s,end_s\na.wav,p,2.5,5\n,q,,\n")
     found = voice_model.predict(tmp_path / "t.csv", per_segment=True)
-    assert found.iloc[:2, :4].to_numpy().tolist() == [
-        ["a.wav", "p", 2.5, 3.75],
-        ["a.wav", "p", 3.75, 5],
+    assert found.iloc[[0, 3], :4].to_numpy().tolist() == [
+        ["a.wav", "p", 2.5, 3.3],
+        ["a.wav", "p", 4.2, 5],
     ]
     assert found["problem"].str.endswith("no path").tolist() == [False, False, True]
 

@@ -63,7 +63,7 @@ def test_a_stage_cannot_read_a_param_that_it_does_not_declare():
 
 @pytest.mark.parametrize("preset", [path.stem for path in PRESETS.glob("*.yaml")])
 def test_every_preset_gives_valid_params(tmp_path, corpus, preset):
-    own = preset in ("cough", "voice")
+    own = preset in ("cough", "voice", "heart", "dacnn")
     params = load_params(new_study(tmp_path, preset, corpus if own else None) / "params.yaml")
     assert params.split.by == "subject"
     assert params.train.disentangle == (preset != "paper")

@@ -5,7 +5,7 @@ from typing import Any
 
 def linear_probes() -> list[Any]:
     """For hundreds or thousands of features, which need a heavy penalty on few people."""
-    return _regressions(0.003, 0.0002, 0.0008, 0.012, 0.05)
+    return _regressions(0.0008, 0.0002, 0.004)
 
 
 def regressions() -> list[Any]:
