@@ -136,7 +136,7 @@ def test_a_table_gives_the_segments_of_its_stretches(tmp_path, voice_model):
         ["a.wav", "p", 2.5, 3.3],
         ["a.wav", "p", 4.2, 5],
     ]
-    assert found["problem"].str.endswith("no path").tolist() == [False, False, True]
+    assert found["problem"].str.endswith("no path").tolist() == [False] * 4 + [True]
 
 
 def test_long_files_are_held_one_at_a_time_and_keep_their_scores(monkeypatch, corpus, cough_model):
