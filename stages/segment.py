@@ -2,6 +2,9 @@
 
 from collections import Counter
 
+import pandas as pd
+
+from medsound.audio.recording import NO_COUGH
 from medsound.config import paths
 from medsound.corpus.layout import audio_paths, data_location
 from medsound.corpus.recordings import count_by_class
@@ -26,5 +29,12 @@ def run(stage: Stage) -> None:
         "segments": int(quality["segments"].sum()),
         "segments_per_class": quality["segments"].groupby(recordings["label"]).sum().to_dict(),
         "excluded": dict(Counter(quality["problem"][~usable]).most_common()),
+        # The cough detector can turn away more of one class, which would bias the study.
+        "excluded_share_per_class": _shares(~usable, recordings["label"]),
+        "no_cough_share_per_class": _shares(quality["problem"] == NO_COUGH, recordings["label"]),
     }
     write_json(paths.METRICS / "segment.json", metrics)
+
+
+def _shares(chosen: pd.Series, labels: pd.Series) -> dict[str, float]:
+    return chosen.groupby(labels).mean().round(4).to_dict()

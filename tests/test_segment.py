@@ -3,16 +3,14 @@ from functools import partial
 import numpy as np
 import pydub.silence
 import pytest
-from helpers import DEFAULTS, changed, cough
+from helpers import changed, cough
 from hypothesis import given
 from hypothesis import strategies as st
 
 from medsound.audio.pad import pad
-from medsound.audio.recording import find_events
 from medsound.audio.resampling import resample
 from medsound.audio.segment import hysteresis, silence, whole
 from medsound.audio.silences import between_silences
-from medsound.errors import UnusableAudio
 
 RATE = 22050
 default_silence = partial(silence, range_db=40, dip_db=20)
@@ -40,6 +38,31 @@ def test_silence_separates_a_bout_with_no_pause():
     events = [(0.5, 0.9), (0.9, 1.25), (1.25, 1.7)]
     found = np.array(default_silence(bursts(events), RATE)) / RATE
     assert found == pytest.approx(np.array(events), abs=0.04)
+
+
+def test_silence_judges_each_sound_by_its_own_surroundings():
+    quiet, bang = [(15.5, 15.9), (17.0, 17.4)], (1.0, 1.5)
+    samples = bursts(quiet, 0.001, seconds=20) + 300 * bursts([bang], seconds=20)
+    found = np.array(default_silence(samples, RATE)) / RATE
+    assert found == pytest.approx(np.array([bang, *quiet]), abs=0.05)
+
+
+def test_silence_follows_a_background_that_changes():
+    events = [(2.0, 2.4), (14.0, 14.4)]
+    samples = bursts(events, 0.0001, seconds=20)
+    samples[6 * RATE :] += bursts([], 0.01, seconds=14)
+    found = np.array(default_silence(samples, RATE)) / RATE
+    assert found == pytest.approx(np.array(events), abs=0.05)
+
+
+def test_silence_leaves_out_a_breath_beside_a_cough():
+    samples = bursts([(0.5, 0.9)], 0.0001) + bursts([(2.0, 2.5)]) / 15
+    assert len(default_silence(samples, RATE)) == 1
+
+
+def test_silence_keeps_the_voiced_end_with_its_cough():
+    found = np.array(default_silence(bursts([(0.5, 0.7), (0.75, 0.85)], decay=1), RATE)) / RATE
+    assert found == pytest.approx(np.array([(0.5, 0.85)]), abs=0.02)
 
 
 def test_whole_trims_the_ends_only():
@@ -85,30 +108,6 @@ def test_hysteresis_equals_a_loop_over_samples(seed):
             start = None
     assert len(expected) == 2
     assert hysteresis(samples, RATE) == expected
-
-
-SECONDS = np.arange(3 * RATE) / RATE
-MIDDLE = (SECONDS > 1) & (SECONDS < 2)
-NOISE = np.random.default_rng(0).normal(0, 0.1, len(SECONDS))
-NOT_COUGHS = {
-    "noise": NOISE,
-    "switched noise": NOISE * MIDDLE,
-    "hum": np.sin(2 * np.pi * 50 * SECONDS),
-    "bell": np.sin(2 * np.pi * 880 * SECONDS) * MIDDLE * np.exp(-4 * SECONDS),
-    "vowel": sum(np.sin(2 * np.pi * 140 * k * SECONDS) / k for k in range(1, 20)) * MIDDLE,
-    "click": NOISE * (abs(SECONDS - 1) < 0.005),
-}
-
-
-@pytest.mark.parametrize("method", ["silence", "hysteresis"])
-@pytest.mark.parametrize("name", NOT_COUGHS)
-def test_other_sounds_are_no_cough(name, method):
-    with pytest.raises(UnusableAudio, match="no cough"):
-        find_events(NOT_COUGHS[name].astype(np.float32), changed("segment", method=method))
-
-
-def test_a_cough_cropped_tightly_is_one():
-    assert len(find_events(bursts([(0, 0.4)])[: int(0.4 * RATE)], DEFAULTS.segment)) == 1
 
 
 def test_pad_keeps_the_middle_or_fills_both_sides():

@@ -1,43 +1,44 @@
-"""A coarse test of whether a recording holds a cough at all."""
+"""The learned detector, which keeps the events that are coughs. docs/detector.md is its card."""
+
+from functools import cache
+from itertools import compress
+from pathlib import Path
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
-from medsound.audio.levels import Normalised, frame_levels_db
-from medsound.audio.spans import Span
+from medsound.audio.events import propose, without_faint
+from medsound.audio.levels import Normalised
+from medsound.audio.patches import patches
+from medsound.audio.spans import Span, highest_nearby
+from medsound.graphs.running import Session
 
-MAX_LENGTH_S = 2.5
-MIN_CONTRAST_DB = 12  # above the quietest tenth of the recording: rules out steady noise
-MIN_DECAY_DB = 8  # within the event: rules out a level sound that is switched on and off
-MIN_FLATNESS_DB = -14  # rules out tones and voiced sounds
-BAND_HZ = (300, 2500)  # what even a telephone line carries
-FRAME_S = 0.046
-
-
-def holds_cough(samples: np.ndarray, rate: int, events: list[Span]) -> bool:
-    """Whether some event is a short burst of broadband sound that dies away, whatever the gain."""
-    scaled = Normalised(samples)
-    background_db = np.percentile(frame_levels_db(scaled, rate), 10)
-    short = [(start, end) for start, end in events if end - start < MAX_LENGTH_S * rate]
-    return any(_is_cough(scaled[start:end], rate, background_db) for start, end in short)
+WEIGHTS = Path(__file__).with_name("cough.onnx")
+LONGEST_S = 3
+EVENTS_AT_ONCE = 32
+# Coughs come in bouts, so beside a sure cough it is enough that an event is likely to be one.
+SURE, LIKELY = 0.9, 0.7
+BOUT_S = 3
+FAINT_DB = 20  # under a cough of the same bout: a breath, an echo or somebody else
 
 
-def _is_cough(event: np.ndarray, rate: int, background_db: float) -> bool:
-    levels_db = frame_levels_db(event, rate)
-    return bool(
-        levels_db.max() - background_db > MIN_CONTRAST_DB
-        and np.ptp(np.percentile(levels_db, [10, 90])) > MIN_DECAY_DB
-        and _flatness_db(event, rate) > MIN_FLATNESS_DB
-    )
+def coughs(samples: np.ndarray, rate: int, *, range_db: float, dip_db: float) -> list[Span]:
+    """The coughs among the events between silences, whatever the gain and the other sounds."""
+    events, peaks_db = propose(samples, rate, range_db=range_db, dip_db=dip_db)
+    short = np.array([end - start < LONGEST_S * rate for start, end in events])
+    scores = cough_scores(samples, rate, events) * short
+    kept = (scores >= LIKELY) & (highest_nearby(scores, events, BOUT_S * rate) >= SURE)
+    return without_faint(list(compress(events, kept)), peaks_db[kept], BOUT_S * rate, FAINT_DB)
 
 
-def _flatness_db(event: np.ndarray, rate: int) -> float:
-    """The upper quartile of spectral flatness over the event's loud frames."""
-    size = 2 ** round(np.log2(FRAME_S * rate))
-    frames = sliding_window_view(event, size)[:: size // 4] * np.hanning(size)
-    energy = np.square(frames).sum(axis=1)
-    loud = frames[energy >= 0.03 * energy.max()]
-    low, high = (round(hz * size / rate) for hz in BAND_HZ)
-    power_db = 20 * np.log10(abs(np.fft.rfft(loud)[:, low:high]) + 1e-7)
-    flatness_db = power_db.mean(axis=1) - 10 * np.log10((10 ** (power_db / 10)).mean(axis=1))
-    return float(np.percentile(flatness_db, 75))
+def cough_scores(samples: np.ndarray, rate: int, events: list[Span]) -> np.ndarray:
+    """How like a cough each event is, from 0 to 1."""
+    scaled, scores = Normalised(samples), np.empty(len(events))
+    for first in range(0, len(events), EVENTS_AT_ONCE):
+        some = slice(first, first + EVENTS_AT_ONCE)
+        scores[some] = _detector(WEIGHTS)(patches(scaled, rate, events[some]))[:, 0]
+    return scores
+
+
+@cache
+def _detector(weights: Path) -> Session:
+    return Session(weights.read_bytes(), threads=1)  # Each worker has a core to itself.

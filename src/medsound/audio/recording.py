@@ -5,7 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from medsound.audio.cough import holds_cough
+from medsound.audio import format_1
+from medsound.audio.cough import coughs
 from medsound.audio.decode import Stretch
 from medsound.audio.descriptions import Describers
 from medsound.audio.mono import read_mono
@@ -16,6 +17,7 @@ from medsound.config.schema import Segment
 from medsound.errors import PassingFailure, UnusableAudio
 from medsound.files import file_digest
 
+NO_COUGH = "no cough found"
 SILENT_DB = -80  # a few steps of a 16-bit recorder
 PAPER_SHORTEST_S = 8000 / 22050  # margins included
 
@@ -46,8 +48,9 @@ def read_recording(
     """Decode and segment a file. A bad file is reported in the result, never raised.
 
     With `span`, a start and an end in seconds, all but `events_s` is of that stretch alone; the
-    events count from the start of the file. `keep_offset` leaves a constant offset in the samples,
-    for models that were trained so. The segments are views of one array, and may overlap.
+    events count from the start of the file. `keep_offset` reads as models of format 1 were trained:
+    with any constant offset left in the samples, and with their `silence` and cough check.
+    The segments are views of one array, and may overlap.
     Each of the `describers` is given all the mono samples, their rate, and the events in samples.
     """
     recording, rate = Recording(), settings.sample_rate
@@ -61,7 +64,7 @@ def read_recording(
                 raise UnusableAudio("silent")
             recording.file_digest = "" if span else file_digest(path)
             recording.audio_digest = mono.digest
-            events = find_events(mono.samples, settings)
+            events = find_events(mono.samples, settings, keep_offset)
     except UnusableAudio as error:
         recording.problem, recording.detail = error.reason, error.detail
         recording.passing = isinstance(error, PassingFailure)
@@ -77,33 +80,39 @@ def read_recording(
     return recording
 
 
-def find_events(samples: np.ndarray, settings: Segment) -> list[Span]:
+def find_events(samples: np.ndarray, settings: Segment, as_format_1: bool = False) -> list[Span]:
+    """With `require_cough`, `silence` gives only coughs, and other methods need there to be one."""
     rate = settings.sample_rate
     if len(samples) < 0.1 * rate:
         raise UnusableAudio("too short", "under 0.1 s")
 
-    def between_silences() -> list[Span]:
-        return silence(samples, rate, range_db=settings.range_db, dip_db=settings.dip_db)
+    events: list[Span] = []
+    if settings.method == "silence" or settings.require_cough:
+        events = _between_silences(samples, settings, as_format_1)
+    if settings.require_cough and not events:
+        raise UnusableAudio(NO_COUGH)
 
-    if settings.method == "silence":
-        events = between_silences()
-    elif settings.method == "whole":
+    if settings.method == "whole":
         events = whole(samples, rate, range_db=settings.range_db)
     elif settings.method == "windows":
         events = windows(samples, rate, range_db=settings.range_db, window_s=settings.window_s)
-    else:
+    elif settings.method == "hysteresis":
         events = [
             event
             for event in hysteresis(samples, rate)
             if len(_with_margins(samples, event, settings)) > round(PAPER_SHORTEST_S * rate)
         ]
-    if settings.require_cough:
-        candidates = events if settings.method == "silence" else between_silences()
-        if not holds_cough(samples, rate, candidates):
-            raise UnusableAudio("no cough found")
     if not events:
         raise UnusableAudio("no segment found")
     return events
+
+
+def _between_silences(samples: np.ndarray, settings: Segment, as_format_1: bool) -> list[Span]:
+    if as_format_1:
+        find = format_1.coughs if settings.require_cough else format_1.silence
+    else:
+        find = coughs if settings.require_cough else silence
+    return find(samples, settings.sample_rate, range_db=settings.range_db, dip_db=settings.dip_db)
 
 
 def _with_margins(samples: np.ndarray, event: Span, settings: Segment) -> np.ndarray:

@@ -4,6 +4,14 @@ import math
 
 import numpy as np
 
+from medsound.audio.events import (
+    MIN_EVENT,
+    MIN_GAP,
+    WEAKEST_EVENT_DB,
+    in_samples,
+    propose,
+    without_faint,
+)
 from medsound.audio.levels import (
     FRAMES_PER_S,
     Normalised,
@@ -14,14 +22,8 @@ from medsound.audio.levels import (
 from medsound.audio.silences import between_silences
 from medsound.audio.spans import Span
 
-# Settings of `silence`. Lengths are in frames of 10 ms.
-MIN_GAP = 2
-MIN_EVENT = 15
-MIN_COUGH_IN_BOUT = 20
-ATTACK = 3
 ABOVE_NOISE_DB = 2
-WEAKEST_EVENT_DB = 15  # below the loudest one: breaths and handling noise are quieter
-ONSET_DB = 20  # an event starts when it comes this close to its own peak
+NEARBY_S = 10  # how far from itself a loud event makes others faint
 
 # Settings of `windows`.
 MIN_BEAT = 5
@@ -30,21 +32,9 @@ LEAST_SOUND_SHARE = 0.25  # of that in the fullest window
 
 
 def silence(samples: np.ndarray, rate: int, *, range_db: float, dip_db: float) -> list[Span]:
-    """Find coughs as the sounds between silences, whatever the gain.
-
-    Silence lies `range_db` below the loudest frame, or at the noise floor where that is higher.
-    A sound is cut again wherever it dips by `dip_db` and then bursts anew.
-    """
-    levels_db, sounds = _sounds(samples, rate, range_db)
-    weakest_db = levels_db.max() - WEAKEST_EVENT_DB
-    events = []
-    for sound in sounds:
-        for start, end in _split_bout(levels_db, sound, dip_db):
-            peak_db = levels_db[start:end].max()
-            onset = start + int(np.argmax(levels_db[start:end] > peak_db - ONSET_DB))
-            if peak_db >= weakest_db and end - onset >= MIN_EVENT:
-                events.append(_in_samples(onset, end, rate, len(samples)))
-    return events
+    """The events between silences, less those that are faint beside one nearby."""
+    events, peaks_db = propose(samples, rate, range_db=range_db, dip_db=dip_db)
+    return without_faint(events, peaks_db, NEARBY_S * rate, WEAKEST_EVENT_DB)
 
 
 def hysteresis(samples: np.ndarray, rate: int) -> list[Span]:
@@ -74,9 +64,9 @@ def hysteresis(samples: np.ndarray, rate: int) -> list[Span]:
 
 def whole(samples: np.ndarray, rate: int, *, range_db: float) -> list[Span]:
     """One event for a sustained sound: the recording less the silence at either end."""
-    _, found = _sounds(samples, rate, range_db)
+    _, found = find_sounds(samples, rate, range_db)
     sounds = [(start, end) for start, end in found if end - start >= MIN_EVENT]
-    return [_in_samples(sounds[0][0], sounds[-1][1], rate, len(samples))] if sounds else []
+    return [in_samples(sounds[0][0], sounds[-1][1], rate, len(samples))] if sounds else []
 
 
 def windows(samples: np.ndarray, rate: int, *, range_db: float, window_s: float) -> list[Span]:
@@ -84,10 +74,10 @@ def windows(samples: np.ndarray, rate: int, *, range_db: float, window_s: float)
 
     The silence at either end is left out, and so is a window that holds hardly any sound.
     """
-    levels_db, found = _sounds(samples, rate, range_db)
+    levels_db, found = find_sounds(samples, rate, range_db)
     if not (sounds := [(start, end) for start, end in found if end - start >= MIN_BEAT]):
         return []
-    first, last = _in_samples(sounds[0][0], sounds[-1][1], rate, len(samples))
+    first, last = in_samples(sounds[0][0], sounds[-1][1], rate, len(samples))
     length = min(round(window_s * rate), last - first)
     count = math.ceil((last - first) / length - SPARED_SHARE)
     starts = np.linspace(first, last - length, count + 2 * (count == 1)).astype(int)
@@ -101,11 +91,7 @@ def windows(samples: np.ndarray, rate: int, *, range_db: float, window_s: float)
     return [(start, start + length) for start in kept.tolist()]
 
 
-def _in_samples(start: int, end: int, rate: int, length: int) -> Span:
-    return start * rate // FRAMES_PER_S, min(end * rate // FRAMES_PER_S, length)
-
-
-def _sounds(samples: np.ndarray, rate: int, range_db: float) -> tuple[np.ndarray, list[Span]]:
+def find_sounds(samples: np.ndarray, rate: int, range_db: float) -> tuple[np.ndarray, list[Span]]:
     """Frame levels at a fixed gain, and the runs of frames that pydub finds between silences."""
     scaled = Normalised(samples)
     levels_db = frame_levels_db(scaled, rate)
@@ -117,22 +103,3 @@ def _sounds(samples: np.ndarray, rate: int, range_db: float) -> tuple[np.ndarray
     spans_ms = between_silences(scaled, rate, MIN_GAP * frame_ms, threshold_db, frame_ms)
     spans = [(start // frame_ms, end // frame_ms) for start, end in spans_ms]
     return levels_db, [(start, end) for start, end in spans if end > start]
-
-
-def _split_bout(levels_db: np.ndarray, sound: Span, dip_db: float) -> list[Span]:
-    """Cut a sound at its deepest dip before a sharp rise, and each part likewise."""
-    pending, coughs = [sound], []
-    while pending:
-        start, end = pending.pop()
-        levels = levels_db[start:end]
-        peak_ahead = levels.copy()
-        for lag in range(1, ATTACK + 1):
-            peak_ahead[:-lag] = np.maximum(peak_ahead[:-lag], levels[lag:])
-        depths = np.minimum(np.maximum.accumulate(levels), peak_ahead) - levels
-        depths[:MIN_COUGH_IN_BOUT] = depths[-MIN_COUGH_IN_BOUT:] = 0
-        if depths.max() < dip_db:
-            coughs.append((start, end))
-        else:
-            cut = start + int(depths.argmax())
-            pending += [(cut, end), (start, cut)]
-    return coughs

@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 
 from medsound.audio.levels import BLOCK, Normalised
+from medsound.audio.spans import Span
 
 with warnings.catch_warnings():
     warnings.simplefilter("ignore")  # pydub asks for an ffmpeg program, which it never needs here
@@ -18,6 +19,29 @@ def between_silences(
 ) -> list[list[int]]:
     """The start and end, in ms, of each stretch that no `gap_ms` under the threshold divides."""
     return detect_nonsilent(_Meter(samples, rate), gap_ms, threshold_db, step_ms)
+
+
+def above_threshold(excess_db: np.ndarray, gap: int) -> list[Span]:
+    """The same in frames, for levels that are each given over a threshold of their own."""
+    return [
+        (start, end) for start, end in detect_nonsilent(_Frames(excess_db), gap, 0) if end > start
+    ]
+
+
+class _Frames:
+    """Levels as an `AudioSegment` in which each frame lasts a millisecond."""
+
+    max_possible_amplitude = 1
+
+    def __init__(self, levels_db: np.ndarray) -> None:
+        self.powers = (10 ** (levels_db / 10)).tolist()
+
+    def __len__(self) -> int:
+        return len(self.powers)
+
+    def __getitem__(self, frames: slice) -> Self:
+        self.rms = (sum(self.powers[frames]) / (frames.stop - frames.start)) ** 0.5
+        return self
 
 
 class _Meter:
