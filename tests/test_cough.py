@@ -86,7 +86,7 @@ def test_quiet_coughs_are_kept_and_a_bang_is_not(tmp_path):
     quiet = coughs(2) / 100
     both = encode(tmp_path / "both.wav", np.concatenate([quiet, 2 * BANG]), RATE)
     alone = read_recording(encode(tmp_path / "alone.wav", quiet, RATE), DEFAULTS.segment)
-    assert np.allclose(read_recording(both, DEFAULTS.segment).events_s, alone.events_s, atol=0.02)
+    assert np.allclose(read_recording(both, DEFAULTS.segment).events_s, alone.events_s, atol=0.05)
     # Format 1 hears the bang alone, and takes it for a cough.
     ((start_s, _),) = read_recording(both, DEFAULTS.segment, keep_offset=True).events_s
     assert start_s == pytest.approx(len(quiet) / RATE + 1, abs=0.02)

@@ -59,12 +59,16 @@ def _coughvid(folder, boundaries):
     marks = {
         uuid: rows[["start_s", "end_s"]].to_numpy() for uuid, rows in boundaries.groupby("uuid")
     }
-    table = pd.read_csv(coughvid_table(folder))
-    rated = table.set_index("uuid")["cough_detected"].drop(list(marks))
+    table = pd.read_csv(coughvid_table(folder), index_col="uuid").drop(list(marks))
+    # A high cough_detected is often wrong, so only the experts' ratings say that there is a cough.
+    ratings = table.filter(like="quality_")
+    rated, denied = ratings.notna().any(axis=1), (ratings == "no_cough").any(axis=1)
+    unlikely = ~rated & (table["cough_detected"] < 0.1)
     kinds = {
         "coughvid, marked": (list(marks), True),
-        "coughvid, cough_detected 0.8 or more": (list(rated.index[rated >= 0.8]), True),
-        "coughvid, cough_detected under 0.1": (list(rated.index[rated < 0.1]), False),
+        "coughvid, rated a cough": (list(table.index[rated & ~denied]), True),
+        "coughvid, rated no cough": (list(table.index[denied]), False),
+        "coughvid, cough_detected under 0.1": (list(table.index[unlikely]), False),
     }
     for kind, (uuids, holds_coughs) in kinds.items():
         files = audio_paths(folder, "coughvid", uuids)

@@ -16,7 +16,7 @@ WEIGHTS = Path(__file__).with_name("cough.onnx")
 LONGEST_S = 3
 EVENTS_AT_ONCE = 32
 # Coughs come in bouts, so beside a sure cough it is enough that an event is likely to be one.
-SURE, LIKELY = 0.9, 0.7
+SURE, LIKELY = 0.95, 0.7
 BOUT_S = 3
 FAINT_DB = 20  # under a cough of the same bout: a breath, an echo or somebody else
 

@@ -12,6 +12,7 @@ from medsound.audio.spans import Span, highest_nearby
 MIN_GAP = 2
 MIN_EVENT = 15
 MIN_COUGH_IN_BOUT = 25
+LONGEST_BOUT = 3000
 ATTACK = 3
 ONSET_DB = 30  # an event starts when it comes this close to its own peak
 WEAKEST_EVENT_DB = 15  # below a loud one: breaths and handling noise are quieter
@@ -45,7 +46,7 @@ def propose(
     loudest_db = sliding_window_view(padded_db, LOUD_BEFORE + 1 + LOUD_AFTER).max(axis=1)
     sounds = above_threshold(levels_db - np.maximum(noise_db, loudest_db - range_db), MIN_GAP)
     events, peaks_db = [], []
-    for sound in _across_closures(levels_db, sounds):
+    for sound in _in_pieces(_across_closures(levels_db, sounds)):
         for start, end in split_bout(levels_db, sound, dip_db, MIN_COUGH_IN_BOUT):
             peak = start + int(levels_db[start:end].argmax())
             onset = start + int(np.argmax(levels_db[start:end] > levels_db[peak] - ONSET_DB))
@@ -94,6 +95,15 @@ def _across_closures(levels_db: np.ndarray, sounds: list[Span]) -> list[Span]:
         joined.append((start, end))
         last_peak_db = peak_db
     return joined
+
+
+def _in_pieces(sounds: list[Span]) -> list[Span]:
+    """Splitting a bout can take quadratic time, so an endless sound is first cut into pieces."""
+    return [
+        (first, min(first + LONGEST_BOUT, end))
+        for start, end in sounds
+        for first in range(start, end, LONGEST_BOUT)
+    ]
 
 
 def split_bout(levels_db: np.ndarray, sound: Span, dip_db: float, shortest: int) -> list[Span]:

@@ -14,7 +14,7 @@ LENGTH_S = {"pseudocough": 0.22, "mild": 0.38, "severe": 0.62}
 
 HOP = RATE // 100  # The spectrum changes every 10 ms.
 HZ = np.fft.rfftfreq(2 * HOP, 1 / RATE)
-FORMANTS = {800: 1.5, 1400: 2.0}  # the gain at each centre, in Hz
+FORMANTS = {750: 2.0, 1400: 2.2}  # the gain at each centre, in Hz
 
 
 def factors(index: int) -> tuple[str, str, str]:
@@ -25,9 +25,9 @@ def factors(index: int) -> tuple[str, str, str]:
 
 def synthesise(rng: np.random.Generator, label: str, cough_type: str, severity: str) -> np.ndarray:
     """Two to four coughs in one voice, over faint noise, at `RATE`."""
-    pitch_hz, throat = rng.uniform(220, 330), rng.uniform(0.87, 1.13)
+    pitch_hz, throat = rng.uniform(240, 340), rng.uniform(0.88, 1.08)
     resonance_hz = RESONANCE_HZ[label] * rng.lognormal(0, 0.09)
-    colour = 1.5 * _peak(HZ, resonance_hz, 220) + RUMBLE[cough_type] * _peak(HZ, 220, 110)
+    colour = 2 * _peak(HZ, resonance_hz, 220) + RUMBLE[cough_type] * _peak(HZ, 220, 110)
     parts = [np.zeros(int(0.3 * RATE))]
     for _ in range(rng.integers(2, 5)):
         frames = round(LENGTH_S[severity] * rng.uniform(0.9, 1.1) * RATE / HOP)
@@ -45,12 +45,12 @@ def _rush_of_air(
 ) -> np.ndarray:
     """A burst of noise that dies away, through formants that rise and fall with the jaw."""
     progress = np.linspace(0, 1, frames)[:, None]
-    opening = throat * (0.6 + 0.6 * np.sin(np.pi * progress**0.75))
+    opening = throat * (0.6 + 0.6 * np.sin(np.pi * progress ** rng.uniform(0.65, 0.9)))
     burst = np.exp(-np.arange(frames)[:, None] / 2.5)
-    shape = colour + 0.07 / (1 + (HZ / 5000) ** 2) + 5 * burst * _peak(HZ, 480, 200)
+    shape = colour + 0.25 / (1 + (HZ / 5000) ** 2) + 5 * burst * _peak(HZ, 480, 200)
     for centre_hz, gain in FORMANTS.items():
-        shape += gain / (1 + ((HZ - centre_hz * opening) / 110) ** 2)
-    envelope = (burst + 0.45 * np.exp(-2 * progress)) * np.minimum(5 * (1 - progress), 1)
+        shape += gain / (1 + ((HZ - centre_hz * rng.uniform(0.92, 1.08) * opening) / 110) ** 2)
+    envelope = (burst + 1.1 * np.exp(-1.1 * progress)) * np.minimum(5 * (1 - progress), 1)
     spectra = np.fft.rfft(rng.standard_normal((frames, 2 * HOP))) * shape * envelope
     pieces = np.fft.irfft(spectra) * np.hanning(2 * HOP) ** 0.5
     return (pieces[:, :HOP] + np.roll(pieces[:, HOP:], 1, axis=0)).ravel()
@@ -58,7 +58,7 @@ def _rush_of_air(
 
 def _voiced_end(rng: np.random.Generator, length: int, pitch_hz: float) -> np.ndarray:
     """The short, dull and falling note of the vocal folds as they close."""
-    from_peak_s = (np.arange(length) - 0.65 * length) / RATE
+    from_peak_s = (np.arange(length) - rng.uniform(0.7, 0.85) * length) / RATE
     wobble = np.interp(from_peak_s, np.arange(-1, 1, 0.005), rng.normal(0, 0.06, 400))
     turns = 2 * np.pi * np.cumsum(pitch_hz * np.exp(wobble - 4 * from_peak_s)) / RATE
     note = sum(np.sin(number * turns) / number**1.3 for number in range(1, 7))
