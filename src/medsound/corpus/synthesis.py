@@ -47,10 +47,10 @@ def _rush_of_air(
     progress = np.linspace(0, 1, frames)[:, None]
     opening = throat * (0.6 + 0.6 * np.sin(np.pi * progress ** rng.uniform(0.65, 0.9)))
     burst = np.exp(-np.arange(frames)[:, None] / 2.5)
-    shape = colour + 0.25 / (1 + (HZ / 5000) ** 2) + 5 * burst * _peak(HZ, 480, 200)
+    shape = colour + 0.25 / (1 + (HZ / 5000) ** 2) + 3.5 * burst * _peak(HZ, 480, 200)
     for centre_hz, gain in FORMANTS.items():
         shape += gain / (1 + ((HZ - centre_hz * rng.uniform(0.92, 1.08) * opening) / 110) ** 2)
-    envelope = (burst + 1.1 * np.exp(-1.1 * progress)) * np.minimum(5 * (1 - progress), 1)
+    envelope = (burst + 1.3 * np.exp(-0.7 * progress)) * np.minimum(5 * (1 - progress), 1)
     spectra = np.fft.rfft(rng.standard_normal((frames, 2 * HOP))) * shape * envelope
     pieces = np.fft.irfft(spectra) * np.hanning(2 * HOP) ** 0.5
     return (pieces[:, :HOP] + np.roll(pieces[:, HOP:], 1, axis=0)).ravel()
