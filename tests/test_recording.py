@@ -40,7 +40,7 @@ def test_an_offset_changes_nothing(tmp_path, name, offsets):
 
 def test_the_offset_can_be_kept(tmp_path):
     found = read_recording(
-        encode(tmp_path / "a.wav", cough(0) + 0.1), DEFAULTS.segment, keep_offset=True
+        encode(tmp_path / "a.wav", cough(0) + 0.1), DEFAULTS.segment, as_format_1=True
     )
     assert np.median(found.segments[0]) == pytest.approx(0.1, abs=0.005)
 

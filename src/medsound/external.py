@@ -47,9 +47,10 @@ def _params(model: Scorer, result: Validation) -> dict[str, Any]:
         "data.columns.subject": "subject" if "subject" in table else "none",
         "data.positive": classes[-1],
         "pad.samples": model.reader.pad.samples,
+        "train.attributes": None,
         **{f"segment.{key}": value for key, value in asdict(model.reader.segment).items()},
         "segment.require_cough": model.reader.segment.require_cough
-        and not model.reader.keep_offset,
+        and not model.reader.as_format_1,
     }
     if len(model.classes) == 2:
         params["evaluate.threshold"] = model.calibration.threshold

@@ -183,6 +183,12 @@ def _check_together(params: Params) -> None:
         "train.attributes: the names 'beta' and 'label' are taken.": (
             not {"beta", "label"} & set(params.train.attributes)
         ),
+        "segment.require_cough: the cough detector needs a segment.sample_rate of 8000 or more.": (
+            params.segment.sample_rate >= 8000 or not params.segment.require_cough
+        ),
+        "pad.min_hz: expected less than pad.max_hz, and than half of segment.sample_rate.": (
+            params.pad.min_hz < min(params.pad.max_hz or 1e9, params.segment.sample_rate / 2)
+        ),
         "features.logmel.window: expected no more than features.logmel.fft.": mel.window <= mel.fft,
         f"The networks need {smallest} or more bands and frames, but the log-mel is "
         f"{mel.bands} x {frames}. Change features.logmel or pad.samples.": (

@@ -73,7 +73,7 @@ def overlapping(recordings: pd.DataFrame, files: pd.Series) -> pd.Series:
     bounds = [span or (0, math.inf) for span in spans(recordings)]
     names, reached, name, previous = {}, 0.0, "", None
     for file, (start, end), row in sorted(zip(files, bounds, recordings.index, strict=True)):
-        if file != previous or start >= reached:
+        if file != previous or start >= reached - 1e-3:  # Rounded times can cross by a little.
             name, reached, previous = f"{file} {start}", end, file
         names[row], reached = name, max(reached, end)
     return pd.Series(names).reindex(recordings.index)

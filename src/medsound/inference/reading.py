@@ -56,7 +56,7 @@ class Reader:
     segment: Segment
     pad: Pad
     measures: dict[str, Extractor]  # Each is computed once, however many members read it.
-    keep_offset: bool
+    as_format_1: bool
     describers: Describers = field(default_factory=dict)
 
     def __call__(self, files: list[tuple[Path, Stretch | None]]) -> Batch:
@@ -67,7 +67,7 @@ class Reader:
                 file,
                 self.segment,
                 stretch,
-                keep_offset=self.keep_offset,
+                as_format_1=self.as_format_1,
                 describers=self.describers,
             )
             kept = [s[centre_crop(len(s), self.pad)] for s in found.segments]

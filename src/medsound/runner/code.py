@@ -13,7 +13,7 @@ from medsound.files import file_digest, value_digest
 from medsound.version import __version__
 
 _IMPORT = re.compile(r"^[ \t]*(?:from +([\w.]+) +)?import +(\([^)]*\)|[^#;\n]*)", re.MULTILINE)
-_TEMPLATE = re.compile(r'"([\w.]+\.(?:html|css))"')
+_TEMPLATE = re.compile(r'"([\w.]+\.(?:html|css|onnx))"')
 # What stands in these reaches a stage as values, and the values are fingerprinted.
 _NOT_FOLLOWED = re.compile(r"medsound(\.config\b.*)?")
 _CHANGE_NO_RESULT = {"distributed", "joblib", "pooch", "threadpoolctl", "tqdm"}
