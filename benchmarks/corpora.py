@@ -11,7 +11,10 @@ GAIN_OFFSET = 16  # in an Opus header, where the gain stands in 256ths of a dB
 
 
 def enlarge(source: Path, target: Path, size: int, *, all_in_study: bool) -> Path:
-    """Copies of the rows, with audio at a gain of its own, so that none is taken for another."""
+    """Copies of the rows, with audio at a gain of its own, so that each is decoded and kept.
+
+    The copies of one row are near copies, and so count as one subject.
+    """
     table = pd.read_csv(coughvid_table(source), dtype=str)
     table = table[[(source / f"{uuid}.webm").exists() for uuid in table["uuid"]]]
     if all_in_study:

@@ -17,8 +17,8 @@ from medsound.corpus import demo
 from medsound.files import read_json
 
 TO_FEATURES = ["scan", "source", "filter", "segment", "pad", "features"]
-STAGES = [*TO_FEATURES, "split", "covariates", "pretrain", "classify", "baseline svm"]
-STAGES += ["evaluate", "analyze", "export", "measures", "cues", "manuscript", "report"]
+STAGES = [*TO_FEATURES, "split", "covariates", "channel", "pretrain", "classify", "baseline svm"]
+STAGES += ["evaluate", "analyze", "export", "measures", "cues", "manuscript", "listen", "report"]
 PARTS = ["studies", "scale", "training", "alternative"]
 IDLE, FOLDER = "`dvc repro`, nothing to do", "`predict`, the folder"
 PLAIN_FILES = 100

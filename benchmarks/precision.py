@@ -33,7 +33,7 @@ def main(model: str, seeds: str, *options: str) -> None:
     with scratch_folder() as study:
         init = ["medsound", "init", study, *options, f"--set=evaluate.primary={model}"]
         subprocess.run(init, stdout=sys.stderr, check=True)
-        prepare = ["dvc", "repro", "--quiet", "features", "covariates"]
+        prepare = ["dvc", "repro", "--quiet", "features", "covariates", "channel"]
         subprocess.run(prepare, cwd=study, stdout=sys.stderr, check=True)
         rows = []
         for precision in ("float32", "bfloat16"):

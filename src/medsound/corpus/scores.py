@@ -6,7 +6,7 @@ import pandas as pd
 
 from medsound.corpus import measurements, words
 from medsound.corpus.columns import stored_name
-from medsound.corpus.values import column_key, without_missing
+from medsound.corpus.values import column_key, some, without_missing
 from medsound.errors import UserError
 
 PARAM = "data.columns.score"
@@ -21,8 +21,8 @@ def score_columns(columns: Collection[str], name: str | None, classes: list[str]
     each = [f"{name}_{label}" for label in classes]
     if absent := [one for one in each if column_key(one) not in columns]:
         raise UserError(
-            f"With {len(classes)} classes, {PARAM} needs a column for each, such as '{absent[0]}'. "
-            "Add them, or keep two classes with data.classes."
+            f"With {len(classes)} classes ({some(classes)}), {PARAM} needs a column for each, such "
+            f"as '{absent[0]}'. Add them, or keep two classes with data.classes."
         )
     return [stored_name(columns, one, PARAM) for one in each]
 
