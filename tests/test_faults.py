@@ -120,7 +120,7 @@ def test_params_edited_in_a_stage_fail_it_and_its_checkpoints_serve_no_others(
 @pytest.mark.parametrize("stage", ["export", "report"])
 def test_params_edited_between_stages_label_no_old_result(tmp_path, study, stage):
     copy = shutil.copytree(study, tmp_path / "copy")
-    set_param(copy, "pad.samples", 30000)
+    set_param(copy, "segment.margin_s", 0.2)
     with contextlib.chdir(copy), pytest.raises(UserError, match="since this run began"):
         run_stage(stage)
 

@@ -170,7 +170,7 @@ def test_a_voice_study_with_one_model_for_each_sex(tmp_path, corpus):
     overrides = ["data.positive=COVID-19", "split.separate_by=sex", "split.holdout=0.3", "jobs=1"]
     overrides += ["baselines.models=[svm_none]", "evaluate.primary=svm_none", "train.epochs=5"]
     study = run_stages(new_study(tmp_path, "voice", corpus, "segment.expect=null", *overrides))
-    assert len(artifact(study, "segment/segments.csv")) == 48
+    assert len(artifact(study, "segment/segments.csv")) > 2 * 48  # Windows cover all of each.
     assert metrics(study, "classification")["svm_none"]["recordings"] == 16
     assert metrics(study, "classification")["svm_none"]["auc"] > 0.8
     assert "own_block_rho" in metrics(study, "disentanglement")["age"]

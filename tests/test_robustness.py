@@ -135,3 +135,18 @@ def test_sites_that_differ_in_bandwidth_get_one(tmp_path, corpus):
     final = artifact(study, "evaluate/final_fit.csv").query("model == 'svm'")
     scores = model.predict(final["recording"])["score"]
     assert scores.tolist() == pytest.approx(final["score"].tolist(), abs=2e-4)
+
+
+def test_without_a_site_column_agedr_takes_the_groups_that_the_audit_finds(tmp_path):
+    rows = []
+    for person in range(40):
+        sound = heard_at("AC"[person % 2], heartbeats(person, murmur=person % 4 < 2))
+        path = encode(tmp_path / f"{person}.wav", sound, RATE)
+        rows.append((path, "abnormal" if person % 4 < 2 else "normal", person))
+    pd.DataFrame(rows, columns=["path", "label", "subject"]).to_csv(tmp_path / "t.csv", index=False)
+    study = new_study(tmp_path / "study", "heart", tmp_path / "t.csv", "jobs=1")
+    units = artifact(run_stages(study), "split/units.csv")
+    stethoscopes = units["subject"].astype(int) % 2
+    assert (units.groupby(stethoscopes)["channel_group"].nunique() == 1).all()
+    assert units["channel_group"].nunique() == 2
+    assert "own_block_auc" in metrics(study, "disentanglement")["site"]

@@ -71,7 +71,7 @@ HEADS = {
 }
 
 COVARIATES, CHANNEL, ENSEMBLE, GIVEN = "covariates", "channel", "ensemble", "given"
-CHANNEL_GROUP = "channel group"  # the column in which the split stage groups the recordings
+CHANNEL_GROUP = "channel_group"  # the column in which the split stage groups the recordings
 # The models above are candidates. A control is shown something that cannot hold the condition.
 CONTROLS = {
     COVARIATES: Entry("medsound.estimators.controls:Regression", "table"),

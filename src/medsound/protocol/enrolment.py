@@ -71,7 +71,9 @@ def enrol(
     fits += further_fits(dealt, settings, seed, dealt="fold" not in units)
     channels = np.array([measures[row] for row in units.index])
     found = channel_groups(channels, method, units["subject"].nunique())
-    units = units.assign(fold=dealt["fold"].to_numpy(), **{CHANNEL_GROUP: found})
+    units = units.assign(
+        fold=dealt["fold"].to_numpy(), **{CHANNEL_GROUP: units.get(CHANNEL_GROUP, found)}
+    )
 
     write_json(folder / "study.json", study)
     write_json(folder / "plan.json", fits)
