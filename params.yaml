@@ -96,9 +96,9 @@ train:
   v1: 1.0
   v2: 1.25
   v3: 5.0
-  lr_vae: 0.0001
-  lr_ame: 0.0003
-  lr_classifier: 0.0002
+  lr_vae: 0.001
+  lr_ame: 0.003
+  lr_classifier: 0.002
   attributes:
     cough_type: {column: cough_type, kind: categorical, width: 6}
     severity: {column: severity, kind: categorical, width: 8}

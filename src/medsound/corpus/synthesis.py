@@ -9,7 +9,7 @@ import numpy as np
 
 RATE = 48000
 RESONANCE_HZ = {"healthy": 2600, "COVID-19": 3700}
-RUMBLE = {"dry": 0.0, "wet": 3.0}
+RUMBLE = {"dry": 0.0, "wet": 8.0}
 LENGTH_S = {"pseudocough": 0.22, "mild": 0.38, "severe": 0.62}
 
 HOP = RATE // 100  # The spectrum changes every 10 ms.

@@ -21,9 +21,6 @@ train.epochs: null
 train.beta_width: 8
 train.w4: 0.001
 train.w6: 1.0
-train.lr_vae: 0.001
-train.lr_ame: 0.003
-train.lr_classifier: 0.002
 train.attributes:
   site: {column: site, kind: categorical, width: 6}
 baselines.models: [beats]
