@@ -51,8 +51,10 @@ def unordered(value):
     return sorted(value, key=str) if isinstance(value, list) else value
 
 
-def test_an_upgraded_study_is_a_new_one(old):
+def test_an_upgraded_study_is_a_new_one_with_its_own_learning_rates(old):
     upgrade_study(old)
+    rates = "  lr_vae: {}\n  lr_ame: {}\n  lr_classifier: {}\n".format
+    edit(old / "params.yaml", rates("0.0001", "0.0003", "0.0002"), rates(0.001, 0.003, 0.002))
     for name in ("dvc.yaml", "params.yaml"):
         upgraded, new = (yaml.safe_load((folder / name).read_text()) for folder in (old, ROOT))
         assert unordered(upgraded) == unordered(new)

@@ -52,7 +52,9 @@ def channel_groups(measures: np.ndarray, method: str, subjects: int) -> np.ndarr
 
 def _folders(cohort: Cohort) -> np.ndarray:
     """The deepest folders that many people share, unless they only sort the files by class."""
-    parents = pd.DataFrame([PurePath(f).parent.parts for f in cohort.units["file"]], dtype=object)
+    parents = pd.DataFrame(
+        [dict(enumerate(PurePath(f).parent.parts)) for f in cohort.units["file"]]
+    )
     names = found = np.full(len(parents), "")
     for _, level in parents.fillna("").items():
         if level.nunique() == 1 or _names_the_class(level, cohort.labels):
