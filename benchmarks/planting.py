@@ -131,12 +131,6 @@ def resonance(samples, rate, strength, rng):
     return filtered(samples, rate, lambda hz: person.bump(hz, centre_hz, 0.2, gain_db))
 
 
-def tilt(samples, rate, strength, rng):
-    """A slope between 300 Hz and 4 kHz, which changes nothing under or over a voice."""
-    slope_db = by_strength(strength, 3, 6, 12) * rng.lognormal(0, 0.15)
-    return filtered(samples, rate, lambda hz: person.bump(hz, 2500, 0.7, -slope_db))
-
-
 def _through_codec(samples, rate, codec, container, codec_rate, bit_rate):
     buffer = io.BytesIO()
     given = resample(as_stored(samples), rate, codec_rate)
@@ -229,5 +223,3 @@ REPORT = {
     "vowel": [person.jitter, person.formant_shift, person.subharmonics],
     "heart": [person.third_sound, person.split_sound, person.diastolic_murmur],
 }
-# In a vowel with no silence around it, this is the same as a change in the voice.
-BLIND_SPOTS = [tilt]

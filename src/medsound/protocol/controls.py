@@ -10,22 +10,23 @@ from medsound.corpus.covariates import file_properties, read_covariates
 from medsound.protocol.plan import Margins
 from medsound.protocol.view import TableColumns, View
 
-# Besides the whole, a control is fitted on each of its `parts` alone and on `subsets` of them. Its
-# `conditions` are groups of recordings, which are only shown and have no say in the verdict.
-Kind = str
-
 
 @dataclass(frozen=True)
 class Shown:
+    """Besides the whole, a control is fitted on each of its `parts` and on `subsets` of them.
+
+    A third kind, `conditions`, are groups of recordings, which have no say in the verdict.
+    """
+
     whole: View
-    kinds: dict[Kind, dict[str, View]]
+    kinds: dict[str, dict[str, View]]
     notes: dict[str, Any] = field(default_factory=dict)  # aggregates for the report
 
 
 @dataclass(frozen=True)
 class Control:
     margins: Margins  # from the whole
-    kinds: dict[Kind, dict[str, Margins]]
+    kinds: dict[str, dict[str, Margins]]
     design: np.ndarray  # the whole as a regression's columns, with a row for each unit
     notes: dict[str, Any]
 

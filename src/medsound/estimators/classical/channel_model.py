@@ -12,7 +12,7 @@ ROWS_A_TREE = 3000
 
 
 class ChannelTrees(ScikitLearn):
-    """Extra trees on the columns of all deaf parts together, unscaled and with their NaNs.
+    """Extra trees on the measures of all deaf parts together.
 
     Recording conditions come in clumps, such as sites and devices, which no straight line
     divides. Each split tries many columns, so that one telling measure is found among a hundred.
