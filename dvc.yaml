@@ -34,13 +34,13 @@ stages:
 
   pad:
     cmd: sh stages/run pad
-    deps: [artifacts/scan/code/pad, artifacts/filter, artifacts/segment/segments.csv, artifacts/segment/channel.npz]
-    params: [segment.sample_rate, pad]
+    deps: [artifacts/scan/code/pad, artifacts/filter, artifacts/segment]
+    params: [pad]
     outs: [artifacts/pad]
 
   features:
     cmd: sh stages/run features
-    deps: [artifacts/scan/code/features, artifacts/segment/samples.f32, artifacts/pad]
+    deps: [artifacts/scan/code/features, artifacts/segment/audio.json, artifacts/pad]
     params: [train.enabled, features]
     outs: [artifacts/features]
 
@@ -86,7 +86,7 @@ stages:
       cmd: sh stages/run baseline ${item}
       deps:
         - artifacts/scan/code/baseline-${item}  # covers this model's own params too
-        - artifacts/segment/samples.f32
+        - artifacts/segment/audio.json
         - artifacts/pad
         - artifacts/split
       params: [seed, compute]
@@ -134,14 +134,14 @@ stages:
 
   measures:
     cmd: sh stages/run measures
-    deps: [artifacts/scan/code/measures, artifacts/segment, artifacts/pad]
+    deps: [artifacts/scan/code/measures, artifacts/segment/audio.json, artifacts/segment/segments.csv, artifacts/segment/quality.csv, artifacts/pad]
     outs: [artifacts/measures]
 
   cues:
     cmd: sh stages/run cues
     deps:
       - artifacts/scan/code/cues
-      - artifacts/segment/samples.f32
+      - artifacts/segment/audio.json
       - artifacts/pad
       - artifacts/features
       - artifacts/split

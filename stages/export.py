@@ -13,7 +13,7 @@ from medsound.files import read_json
 from medsound.graphs.building import NotExportable
 from medsound.inference.bundle import group_folder, write_bundle, write_refusal
 from medsound.protocol.plan import Plan
-from medsound.runner.clips import Clips
+from medsound.runner.clips import clip_settings
 from medsound.runner.exporting import fitted_guard, joined
 from medsound.runner.margins import hardware_of, members_of, steps_of
 from medsound.runner.stage import Stage
@@ -41,7 +41,7 @@ def run(stage: Stage) -> None:
                 **plan.cohort.marks,
                 "classes": plan.cohort.classes,
                 "segment": asdict(params.segment) | {"require_cough": checks_coughs},
-                "pad": asdict(Clips.load().settings),
+                "pad": asdict(clip_settings()),
                 "blocks": train.widths if train and "latent" in steps.get(model, ()) else {},
                 "calibration": calibrations[model][fit.name],
                 "guard": fitted_guard(traits[fit.known], subjects[fit.known], steps.values()),

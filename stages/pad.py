@@ -2,10 +2,7 @@
 
 from dataclasses import replace
 
-import numpy as np
-
 from medsound.audio.descriptions import load_descriptions
-from medsound.audio.pad import centre_crop
 from medsound.config import paths
 from medsound.config.catalogue import CHANNEL
 from medsound.corpus.columns import column
@@ -17,10 +14,6 @@ from medsound.tables import read_csv
 
 
 def run(stage: Stage) -> None:
-    lengths = read_csv(paths.SEGMENT / "segments.csv")["samples"].to_numpy(dtype=int)
-    crops = [centre_crop(length, stage.params.pad) for length in lengths]
-    starts = lengths.cumsum() - lengths
-    spans = np.array([(crop.start, crop.stop) for crop in crops]).reshape(-1, 2) + starts[:, None]
     settings, site = stage.params.pad, read_json(paths.FILTER / "study.json")["roles"].get("site")
     if site and settings.max_hz is None:
         sites = column(read_csv(paths.FILTER / "recordings.csv"), site, "data.columns.site")
@@ -29,4 +22,4 @@ def run(stage: Stage) -> None:
                 f"The sites differ in bandwidth, so no model hears anything over {max_hz:,.0f} Hz."
             )
             settings = replace(settings, max_hz=max_hz)
-    save_clips(spans, settings, stage.params.segment.sample_rate)
+    save_clips(settings)

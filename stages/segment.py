@@ -6,11 +6,9 @@ import pandas as pd
 
 from medsound.audio.recording import NO_COUGH
 from medsound.config import paths
-from medsound.corpus.layout import audio_paths, data_location
 from medsound.corpus.recordings import count_by_class
-from medsound.corpus.stretches import spans
 from medsound.files import write_json
-from medsound.runner.segments import read_all, write_segments
+from medsound.runner.segments import write_segments
 from medsound.runner.stage import Stage
 from medsound.tables import read_csv
 
@@ -18,9 +16,7 @@ from medsound.tables import read_csv
 def run(stage: Stage) -> None:
     params = stage.params
     recordings = read_csv(paths.FILTER / "recordings.csv")
-    files = audio_paths(data_location(params), params.data.source, recordings["file"])
-    decoded = read_all(files, spans(recordings), params.segment, params.jobs)
-    quality = write_segments(recordings["recording"], decoded)
+    quality = write_segments(recordings, params)
 
     usable = quality["problem"] == ""
     metrics = {

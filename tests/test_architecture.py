@@ -8,7 +8,7 @@ from medsound.config import catalogue
 from medsound.inference.format_1.members import PARTS
 
 PACKAGE = ROOT / "src/medsound"
-HELPERS = ["version", "errors", "files", "tables", "rows", "process", "parallel"]
+HELPERS = ["version", "errors", "files", "tables", "rows", "process", "parallel", "resident"]
 LAYERS = [
     *HELPERS,
     *("graphs", "config", "corpus", "audio", "channel", "features", "protocol"),

@@ -120,9 +120,7 @@ def test_the_profile_finds_a_known_tremor_and_share_of_noise():
     hz = np.fft.rfftfreq(2048, 1 / RATE)
     tone = abs(np.fft.rfft(np.sin(2 * np.pi * 200 * seconds[:2048]) * np.hanning(2048))) ** 2
     noise = 0.1 * tone.sum() / np.count_nonzero((hz >= 70) & (hz < 179)) * np.ones(len(hz))
-    quiet, noisy = (
-        profile.band_noisiness((tone + n * noise)[None], hz, RATE)[1] for n in (1e-6, 1)
-    )
+    quiet, noisy = (profile.band_noisiness((tone + n * noise)[None], RATE)[1] for n in (1e-6, 1))
     assert np.exp(quiet) < 0.01 < 0.05 < np.exp(noisy)
 
 

@@ -3,7 +3,6 @@
 import os
 import platform
 import sys
-import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from functools import lru_cache
@@ -15,6 +14,7 @@ from medsound.process import end_with, tune_process
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 Sliceable = TypeVar("Sliceable", bound=Any)
+WORKER_GROWTH_BYTES = 2**31
 WORKER_KILLED = (
     "A worker process was killed, most often for want of memory. Run the command again; "
     "in a study, finished work is kept, and a lower `jobs` param needs less memory."
@@ -79,8 +79,6 @@ def _on_workers(
     import joblib
     from joblib.externals.loky.process_executor import TerminatedWorkerError
 
-    # joblib renews a worker whose memory has grown, as a fit's does. No work is lost.
-    warnings.filterwarnings("ignore", "A worker stopped while some jobs were given")
     count = min(jobs or joblib.cpu_count(), len(items))
     try:
         for part in chunks(items, count * ahead if ahead else len(items)):
@@ -95,8 +93,12 @@ def _on_workers(
 def _in_worker(function: Callable[[Item], Result], item: Item, caller: tuple[str, int]) -> Result:
     import multiprocessing
 
+    from joblib.externals.loky import process_executor
+
     if _identity() != caller:  # Where it cannot start workers, joblib works in the caller.
         tune_process()
+        # joblib renews a worker that has grown by 300 MB, as importing torch makes it do.
+        process_executor._MAX_MEMORY_LEAK_SIZE = WORKER_GROWTH_BYTES
         if (starter := multiprocessing.parent_process()) and starter.pid:
             end_with(starter.pid)
     return function(item)

@@ -20,11 +20,22 @@ def tune_process() -> None:
     gc.set_threshold(500_000)
     atexit.register(gc.freeze)
     # glibc returns each large freed block to the kernel, and the next step faults it back in.
-    if platform.libc_ver()[0] == "glibc":
+    if libc := _glibc():
         trim_threshold, mmap_max = -1, -4
-        libc = ctypes.CDLL(None)
         libc.mallopt(trim_threshold, 2**30)
         libc.mallopt(mmap_max, 0)
+
+
+def release_memory() -> None:
+    """Give back what is no longer used. Whatever remains is never searched for garbage again."""
+    gc.collect()
+    gc.freeze()
+    if libc := _glibc():
+        libc.malloc_trim(0)
+
+
+def _glibc() -> ctypes.CDLL | None:
+    return ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
 
 
 def stage_starter() -> int:
@@ -38,17 +49,22 @@ def stage_starter() -> int:
     return starter.pid
 
 
+def has_ended(pid: int) -> bool:
+    import psutil
+
+    with suppress(psutil.Error):
+        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+    return True
+
+
 @cache
 def end_with(starter: int) -> None:
     """End this process when the one that started it ends, so that it writes into no later run."""
-    import psutil
-
     parent = os.getppid()
 
     def watch() -> None:
         try:
-            watched = psutil.Process(starter)
-            while os.getppid() == parent and watched.status() != psutil.STATUS_ZOMBIE:
+            while os.getppid() == parent and not has_ended(starter):
                 time.sleep(WATCH_EVERY_S)
         finally:
             os._exit(1)

@@ -28,6 +28,7 @@ MANUSCRIPT = ARTIFACTS / "manuscript"
 LISTEN = ARTIFACTS / "listen"
 REPORT = ARTIFACTS / "report"
 FIGURES = ARTIFACTS / "figures"
+AUDIO = SEGMENT / "audio.json"  # It stands for the samples, which are in the cache alone.
 LOSSES = PRETRAIN / "losses.csv"
 
 PACKAGE = Path(__file__).parent.parent

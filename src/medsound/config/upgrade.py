@@ -47,6 +47,10 @@ NEW_PARAMS = [
 # The report now draws every figure.
 FIGURES = [f"artifacts/figures/{name}.png" for name in ("losses", "reconstructions", "tsne")]
 RETIRED = {
+    ("pad", "deps"): ["artifacts/segment/segments.csv"],
+    ("pad", "params"): ["segment.sample_rate"],
+    ("features", "deps"): ["artifacts/segment/samples.f32"],
+    ("baseline", "deps"): ["artifacts/segment/samples.f32"],
     ("split", "deps"): ["artifacts/segment/segments.csv", "artifacts/segment/quality.csv"],
     ("pretrain", "outs"): FIGURES,
     ("analyze", "outs"): FIGURES,

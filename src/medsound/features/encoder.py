@@ -8,6 +8,7 @@ import numpy as np
 import torch
 import transformers
 from torch import Tensor, nn
+from torch.nn.utils import parametrize
 from transformers.models.whisper.modeling_whisper import WhisperEncoder
 
 from medsound.audio.levels import peak_normalised
@@ -18,6 +19,8 @@ from medsound.features.extractor import Extractor
 from medsound.features.front_ends import FrontEnd, resample_in_silence
 from medsound.features.weights import pretrained_source
 from medsound.graphs.building import Graph, verified
+from medsound.graphs.eight_bits import in_steps, packed
+from medsound.graphs.running import Session
 from medsound.graphs.tracing import trace
 from medsound.parallel import chunks
 
@@ -29,6 +32,7 @@ class EncoderExtractor(Extractor):
 
     kind = "encoder"
     has_graph = True
+    _session: Session | None = None
 
     def __init__(self, rate: int, settings: dict[str, Any], folder: Path | None = None) -> None:
         super().__init__(rate, settings)
@@ -41,13 +45,22 @@ class EncoderExtractor(Extractor):
             network = _load(source, settings["layers"], saved_by_us=folder is not None)
         except (OSError, ValueError) as error:
             raise UserError(f"The encoder '{name}' cannot be loaded: {error}") from None
-        # Only a model of format 1 has a saved encoder, and it was trained on soxr's own ends.
+        # Only a model of format 1 has a saved encoder, and it was trained with soxr's own ends
+        # and with exact weights.
         self.resample = resample if folder else resample_in_silence
+        if not folder:
+            _round_weights(network)
         self.top_hz = min(rate, self.frontend.sampling_rate) / 2
         self.statistics = LayerStatistics(network).eval()
 
-    @torch.no_grad()
     def __call__(self, clips: list[Clip]) -> np.ndarray:
+        """Once there is a graph, a CPU runs that, which takes two thirds of torch's time."""
+        if self._session and self.device == "cpu":
+            return self._session(np.array([clip.samples for clip in clips]))
+        return self.in_torch(clips)
+
+    @torch.no_grad()
+    def in_torch(self, clips: list[Clip]) -> np.ndarray:
         rate, name = self.frontend.sampling_rate, self.statistics.network.main_input_name
         sounds = [peak_normalised(self.resample(clip.samples, self.rate, rate)) for clip in clips]
         rows = []
@@ -60,9 +73,11 @@ class EncoderExtractor(Extractor):
 
     def graph(self, length: int) -> Graph:
         noise = np.random.default_rng(0).standard_normal((3, length), np.float32)
-        expected = self([Clip(samples, slice(None)) for samples in noise])
+        expected = self.in_torch([Clip(samples, slice(None)) for samples in noise])
         whole = nn.Sequential(FrontEnd(self.frontend, self.rate, length), self.statistics)
-        return verified(trace(whole, noise), noise, expected)
+        graph = verified(packed(trace(whole, noise)), noise, expected)
+        self._session = Session(graph.SerializeToString())
+        return graph
 
     def move_to(self, device: str) -> None:
         self.device = device
@@ -96,6 +111,16 @@ class LayerStatistics(nn.Module):
         layers = self.network(inputs, output_hidden_states=True).hidden_states
         pooled = [pool(layer, dim=1) for layer in layers for pool in (torch.mean, torch.std)]
         return torch.cat(pooled, dim=1)
+
+
+def _round_weights(network: nn.Module) -> None:
+    """To 8 bits. The graph is stored several times in a study, and once in each exported model."""
+    for layer in list(network.modules()):
+        if isinstance(layer, nn.Linear | nn.Conv1d | nn.Conv2d):
+            if parametrize.is_parametrized(layer, "weight"):
+                parametrize.remove_parametrizations(layer, "weight")
+            numbers, steps = in_steps(layer.weight.detach().numpy(), axis=0)
+            layer.weight.data = torch.from_numpy(numbers * steps)
 
 
 def _load(source: dict[str, Any], layers: int | None, *, saved_by_us: bool) -> Any:

@@ -1,5 +1,8 @@
 """A profile of a sustained sound: its spectrum, and how steady and harmonic each band is."""
 
+from functools import cache
+from itertools import pairwise
+
 import numpy as np
 import parselmouth
 from numpy.lib.stride_tricks import sliding_window_view
@@ -46,26 +49,37 @@ class ProfileExtractor(Extractor):
         parts = [
             decibels(power.mean(axis=0) @ band_means(hz, _mel_edges(SPECTRUM_BANDS, rate))),
             abs(levels[2:] - levels[:-2]).mean(axis=0),
-            band_noisiness(power[::2], hz, rate),
+            band_noisiness(power[::2], rate),
             modulation_spectra(sound, rate).ravel(),
             pitch_steadiness(resample(sound, rate, PITCH_RATE)),
         ]
         return np.concatenate(parts)
 
 
-def band_noisiness(power: np.ndarray, hz: np.ndarray, rate: int) -> np.ndarray:
+def band_noisiness(power: np.ndarray, rate: int) -> np.ndarray:
     """The log of each band's aperiodic share: its mean, spread and first and last deciles."""
-    masks = (band_means(hz, _mel_edges(HARMONIC_BANDS, rate)) > 0).T
-    correlations = np.fft.irfft(power[:, None] * masks)
-    taper = np.fft.irfft(abs(np.fft.rfft(np.hanning(correlations.shape[2]))) ** 2)
-    lags = slice(rate // PITCH_RANGE_HZ[1], rate // PITCH_RANGE_HZ[0])
-    periodic = (correlations[..., lags] / correlations[..., :1] * (taper[0] / taper[lags])).max(
-        axis=2
-    )
+    bands = _waves(power.shape[1], rate)
+    correlations = np.stack([power[:, bins] @ waves for bins, waves in bands], axis=1)
+    periodic = correlations[..., 1:].max(axis=2) / correlations[..., 0]
     noise = np.log(1.001 - periodic.clip(0, 1))
     return np.concatenate(
         [noise.mean(axis=0), noise.std(axis=0), *np.percentile(noise, [10, 90], 0)]
     )
+
+
+@cache
+def _waves(bins: int, rate: int) -> list[tuple[slice, np.ndarray]]:
+    """Each band's bins, and what takes their power to its autocorrelation.
+
+    That is at no lag, and then at each lag of a pitch, where the window's own decay is undone.
+    """
+    window = 2 * (bins - 1)
+    lags = np.r_[0, rate // PITCH_RANGE_HZ[1] : rate // PITCH_RANGE_HZ[0]]
+    taper = np.fft.irfft(abs(np.fft.rfft(np.hanning(window))) ** 2)
+    waves = np.cos(2 * np.pi / window * np.outer(np.arange(bins), lags)) * taper[0] / taper[lags]
+    waves[-1] /= 2  # The highest bin has no mirror image.
+    edges = np.searchsorted(np.fft.rfftfreq(window, 1 / rate), _mel_edges(HARMONIC_BANDS, rate))
+    return [(slice(*ends), np.float32(waves[slice(*ends)])) for ends in pairwise(edges)]
 
 
 def modulation_spectra(sound: np.ndarray, rate: int) -> np.ndarray:
@@ -74,15 +88,8 @@ def modulation_spectra(sound: np.ndarray, rate: int) -> np.ndarray:
     edges = np.maximum(_mel_edges(MODULATION_BANDS, rate), 2 / SHORT_WINDOW_S)
     levels = decibels(power / power.mean() @ band_means(hz, edges)).T
     frame_rate = 8 / SHORT_WINDOW_S
-    swings = [_spectra(band - band.mean(), frame_rate, 0.32) for band in levels]
-    return decibels(
-        np.array(
-            [
-                found.mean(axis=0) @ band_means(speeds, MODULATION_EDGES_HZ)
-                for found, speeds in swings
-            ]
-        )
-    )
+    swings, speeds = _spectra(levels - levels.mean(axis=1, keepdims=True), frame_rate, 0.32)
+    return decibels(swings.mean(axis=1) @ band_means(speeds, MODULATION_EDGES_HZ))
 
 
 def pitch_steadiness(sound: np.ndarray) -> np.ndarray:
@@ -110,9 +117,10 @@ def pitch_steadiness(sound: np.ndarray) -> np.ndarray:
 def _spectra(samples: np.ndarray, rate: float, window_s: float) -> tuple[np.ndarray, np.ndarray]:
     """Power spectra of whole frames an eighth of a window apart, and their frequencies."""
     window = 16 * round(window_s * rate / 16)
-    framed = sliding_window_view(samples, window)[:: window // 8]
+    framed = sliding_window_view(samples, window, axis=-1)[..., :: window // 8, :]
     return power_spectra(framed, np.hanning(window), window), np.fft.rfftfreq(window, 1 / rate)
 
 
+@cache
 def _mel_edges(bands: int, rate: int) -> np.ndarray:
     return np.geomspace(LOWEST_HZ + 300, rate / 2 + 300, bands + 1) - 300

@@ -1,6 +1,7 @@
 """Short-time spectra, shared by the kinds of feature."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -17,7 +18,8 @@ def frames(samples: np.ndarray, window: int, hop: int) -> np.ndarray:
 
 def power_spectra(framed: np.ndarray, taper: np.ndarray, fft: int) -> np.ndarray:
     """Shaped (frames, fft // 2 + 1)."""
-    spectra = np.fft.rfft(framed * taper.astype(np.float32), fft)
+    # With a norm, NumPy stays in single precision, which is faster.
+    spectra = np.fft.rfft(framed * (fft * taper).astype(np.float32), fft, norm="forward")
     return np.square(spectra.real) + np.square(spectra.imag)
 
 
@@ -29,8 +31,10 @@ def fourier_basis(taper: np.ndarray, fft: int) -> np.ndarray:
 
 def band_means(hz: np.ndarray, edges: Sequence[float] | np.ndarray) -> np.ndarray:
     """The matrix that averages frequencies within each band, shaped (frequencies, bands)."""
-    inside = np.digitize(hz, edges)[:, None] == np.arange(1, len(edges))
-    return (inside / np.maximum(inside.sum(axis=0), 1)).astype(np.float32)
+    means = np.zeros((len(hz), len(edges) - 1), np.float32)
+    for band, (first, last) in enumerate(pairwise(np.searchsorted(hz, edges).tolist())):
+        means[first:last, band] = 1 / max(last - first, 1)
+    return means
 
 
 def decibels(power: np.ndarray) -> np.ndarray:

@@ -11,7 +11,7 @@ from medsound.protocol.folds import NEVER_TESTED
 from medsound.protocol.plan import Plan
 from medsound.report.model_methods import describe_models
 from medsound.report.wording import listing, quoted
-from medsound.runner.clips import Clips
+from medsound.runner.clips import clip_settings
 from medsound.runner.margins import load_margins, model_folder
 from medsound.tables import read_csv
 from medsound.version import __version__
@@ -57,7 +57,7 @@ def _recordings(params: Params, plan: Plan, split: dict[str, Any]) -> str:
 
 
 def _clips(params: Params) -> str:
-    segment, pad = params.segment, Clips.load().settings
+    segment, pad = params.segment, clip_settings()
     limits = {"under": pad.min_hz, "over": pad.max_hz}
     outside = listing([f"{side} {hz:,g} Hz" for side, hz in limits.items() if hz])
     cut = SEGMENTERS[segment.method].format(dip_db=segment.dip_db, window_s=segment.window_s)

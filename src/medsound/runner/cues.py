@@ -1,6 +1,5 @@
 """What the primary model listens to, from its held-out scores and the graphs of its first folds."""
 
-from dataclasses import replace
 from functools import partial
 from itertools import islice, pairwise, zip_longest
 from typing import Any
@@ -29,7 +28,6 @@ from medsound.runner.margins import load_margins, model_folder, steps_of
 from medsound.runner.traded import Trade, inputs_of
 from medsound.tables import read_csv
 
-CLIPS_OF_A_PAIR = 2 * (1 + BANDS + MOMENTS)
 NO_GRAPH = "medsound holds no graph of it to run on altered sounds."
 
 
@@ -68,7 +66,7 @@ def by_part(plan: Plan, members: list[str], seed: int, jobs: int | None) -> dict
     for fit, own, pairs in zip(folds, graphs, dealt, strict=True):
         if not len(pairs):
             continue
-        trades = [Trade(replace(clips, spans=clips.spans[list(pair)]), edges) for pair in pairs]
+        trades = [Trade(clips.take(pair), edges) for pair in pairs]
         alone = Plan(cohort, [fit])
         scored = Scored(alone, stored, HeldOut(alone, [fit], 0, seed))
         weights = [weighings[fit.name].factors[-1] for weighings in scored.weighings]
@@ -96,7 +94,7 @@ def _deal(plan: Plan, folds: list[Fit], clips: Clips, count: int, seed: int) -> 
             "subject": cohort.subjects[units],
             "label": cohort.labels[units],
             "sound": cohort.sounds[units],
-            "length": np.diff(clips.spans[rows])[:, 0],
+            "length": clips.spans["length"][rows],
         }
         pairings.append(pair_up(pd.DataFrame(known, rows), seed))
     turns = ((n, pair) for row in zip_longest(*pairings) for n, pair in enumerate(row) if pair)
@@ -118,15 +116,10 @@ def _margins(
     members: list[StoredMember], weights: list[np.ndarray], trades: list[Trade], jobs: int | None
 ) -> np.ndarray:
     """The members' weighted sum, shaped (trades, 2, 1 + parts, margins)."""
-    measured: dict[str, list[np.ndarray]] = {}  # once for all the members that read them
-    total = np.zeros(())
-    for (graph, reads, saved), weight in zip(members, weights, strict=True):
-        if reads != SAMPLES and reads not in measured:
-            extractor = load_extractor(saved)
-            few = CLIPS_OF_A_PAIR * len(trades) < extractor.clips_worth_workers
-            work = partial(inputs_of, extractor)
-            measured[reads] = list(map_parallel(work, trades, reads, jobs=1 if few else jobs))
-        inputs = measured.get(reads) or (inputs_of(None, trade) for trade in trades)
-        margins = np.array(list(map(Session(graph), inputs)))
-        total = total + margins * weight
-    return total.reshape(len(trades), 2, 1 + BANDS + MOMENTS, -1)
+    extractors = {m.reads: load_extractor(m.extractor) for m in members if m.reads != SAMPLES}
+    sessions, totals = [Session(member.graph) for member in members], []
+    work = partial(inputs_of, extractors)
+    for inputs in map_parallel(work, trades, "cues", jobs=jobs if extractors else 1, ahead=8):
+        weighed = zip(sessions, members, weights, strict=True)
+        totals.append(sum(run(inputs[member.reads]) * weight for run, member, weight in weighed))
+    return np.reshape(totals, (len(trades), 2, 1 + BANDS + MOMENTS, -1))

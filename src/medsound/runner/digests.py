@@ -17,6 +17,7 @@ def file_digests(files: list[str]) -> list[str]:
     if stale:
         from medsound.parallel import progress
 
+        known = {file: entry for file, entry in known.items() if entry[33:] == _stamp(file)}
         known |= {file: _entry(file, stamps[file]) for file in progress(stale, "fingerprint")}
         remember(store, known)
     return [known[file][:32] if stamps[file] else "" for file in files]

@@ -1,7 +1,7 @@
 """The features of every clip, computed once for all the models that read them."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, fields, replace
+from dataclasses import asdict, fields
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +13,7 @@ from medsound.features.extractor import Extractor, make_extractor
 from medsound.files import content_digest, is_sealed, value_digest, write_json
 from medsound.graphs.building import attempt, save_graph
 from medsound.protocol.view import ECHOED_CLIPS, ClipFeatures, echoed_rows
+from medsound.runner.cache import current
 from medsound.runner.clips import Clips
 from medsound.runner.code import Code
 from medsound.runner.extraction import Change, write_features
@@ -41,14 +42,14 @@ def cached_features(
     extractor = extractor_for(kind, clips.rate, params)
     save_graph(folder / "graph.onnx", attempt(lambda: extractor.graph(clips.settings.samples)))
     extractor.move_to(device)
-    inputs = content_digest([paths.SEGMENT / "samples.f32", paths.PAD]), extractor.identity()
     code = Code().digest([write_features.__module__, FEATURES[kind].code.partition(":")[0]])
+    of_clips = current(paths.cache() / "features", content_digest([paths.AUDIO, paths.PAD]))
+    store = current(of_clips / kind, value_digest(extractor.identity(), code))
 
-    def cached(change: Change | None, rows: np.ndarray | None = None) -> Path:
-        file = paths.cache() / "features" / f"{value_digest(inputs, code, change)}.npy"
+    def cached(change: Change | None, rows: np.ndarray | slice = slice(None)) -> Path:
+        file = store / f"{value_digest(change)}.npy"
         if not is_sealed(file):
-            some = clips if rows is None else replace(clips, spans=clips.spans[rows])
-            write_features(file, some, extractor, params.jobs, change)
+            write_features(file, clips.take(rows), extractor, params.jobs, change)
         return file
 
     files, rows = [cached(noise) for noise in (None, *noises)], echoed_rows(len(clips.spans))

@@ -12,6 +12,7 @@ from medsound.config.pipeline_file import read_declarations
 from medsound.config.schema import WORKER_PARAMS
 from medsound.errors import UserError
 from medsound.parallel import WORKER_KILLED
+from medsound.runner.cache import using_cache
 from medsound.runner.code import Code
 from medsound.runner.declared import lookup, model_params, only
 from medsound.runner.fingerprints import fingerprint, fingerprint_file, is_pinned
@@ -28,11 +29,15 @@ def run_stage(name: str, model: str = "") -> None:
     keys = declared.params + (model_params(model, params) if model else [])
     values = [lookup(params, key) for key in keys]
     visible = params if name == "scan" else only(params, [*keys, *WORKER_PARAMS])
-    stage = Stage(visible, model, values, declared.deps)
+    stage = Stage(name, visible, model, values, declared.deps)
     for folder in declared.folders:
         folder.mkdir(parents=True, exist_ok=True)
 
-    with _workers(None if name == "scan" else params.cluster):
+    with using_cache(), _workers(None if name == "scan" else params.cluster):
+        if paths.AUDIO in declared.deps:
+            from medsound.runner.segments import restore_audio
+
+            restore_audio(params)
         runpy.run_path(str(paths.stage_script(name)))["run"](stage)
 
     now = load_params(paths.PARAMS)

@@ -10,6 +10,7 @@ from medsound.config.schema import Params
 from medsound.corpus.layout import audio_paths, data_location, table_path
 from medsound.corpus.listing import Listing
 from medsound.files import file_digest, recall, remember, value_digest
+from medsound.runner.cache import current
 from medsound.runner.code import Code
 from medsound.runner.digests import file_digests
 from medsound.runner.fingerprints import fingerprint, fingerprint_file
@@ -73,7 +74,7 @@ def _data_fingerprints(params: Params, code: list[str]) -> dict[str, str]:
     # Checking the models and the table is slow beside a run with nothing to do, so it is kept.
     columns = params.train.enabled and params.train.attributes, params.evaluate.match
     key = value_digest(table, code, params.data, params.filter, params.split, columns)
-    store = paths.cache() / "checks" / key
+    store = current(paths.cache() / "checks", key)
     if (files := recall(store)) is None:
         remember(store, files := _checked_files(params, location))
     if params.data.synthetic:

@@ -1,92 +1,99 @@
-"""The segment stage's files, and the cache that spares decoding a recording twice."""
+"""The segment stage's files. The samples stand once, in the cache, and can be decoded again."""
 
-from collections.abc import Iterator, Sequence
+from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
-from medsound.audio.decode import Stretch
-from medsound.audio.descriptions import NO_DESCRIPTION, Describers, save_descriptions
-from medsound.audio.fingerprint import FINGERPRINT, fingerprint
-from medsound.audio.recording import Recording, read_recording
-from medsound.audio.traits import TRAITS, measure_traits
-from medsound.channel.measures import measure_channel
+from medsound.audio.descriptions import NO_DESCRIPTION, save_descriptions
+from medsound.audio.recording import read_recording
 from medsound.config import paths
-from medsound.config.catalogue import CHANNEL
-from medsound.config.schema import Segment
+from medsound.config.schema import Params, Segment
+from medsound.corpus.layout import audio_paths, data_location
+from medsound.corpus.stretches import spans
 from medsound.errors import UserError
-from medsound.files import is_sealed, value_digest
+from medsound.files import is_sealed, read_json, value_digest, write_json
 from medsound.parallel import map_parallel
-from medsound.runner.decoded import Audio, load_decoded, store_decoded
+from medsound.runner.cache import keep_only
+from medsound.runner.clips import decoded_folder
+from medsound.runner.decoded import DESCRIBERS, Audio, Decoded, holds, load_decoded, store_decoded
 from medsound.runner.digests import file_digests
-from medsound.tables import write_csv
+from medsound.tables import read_csv, write_csv
 
-# Each becomes artifacts/segment/<name>.npz, with an array for each row of quality.csv.
-DESCRIBERS: Describers = {
-    FINGERPRINT: fingerprint,
-    CHANNEL: measure_channel,
-    TRAITS: measure_traits,
-}
 FIGURES = ["duration_s", "sample_rate", "channels", "clipped_share", "level_db", "noise_db"]
 PARALLEL_FROM_FILES = 60
 CHANGED = "Some recordings changed or went away during the run. Run `dvc repro` again."
 
 
-def read_all(
-    files: list[str], stretches: Sequence[Stretch | None], settings: Segment, jobs: int | None
-) -> Iterator[Recording]:
-    """Decode what is not in the cache, and then stream every recording from there."""
-    digests = file_digests(files)
-    # DVC files this stage's result under what `scan` saw, so a file must not be away only now.
-    if (paths.SCAN / "data" / "audio").read_text() not in ("none", value_digest(digests)):
-        raise UserError(CHANGED)
-    code = (paths.SCAN / "code" / "segment").read_text()
-    folder = paths.cache() / "segments" / value_digest(settings, code)
-    rows = list(map(Audio, map(Path, files), stretches, digests))
-    entries = {row: folder / value_digest(row.digest, row.stretch) for row in rows if row.digest}
-    missing = {entry: row for row, entry in entries.items() if not is_sealed(entry)}
-    store = partial(store_decoded, settings=settings, describers=DESCRIBERS)
-    tasks = list(missing.items())
-    list(map_parallel(store, tasks, "decode", jobs=jobs, worthwhile_from=PARALLEL_FROM_FILES))
-    if file_digests(files) != digests:
-        for entry in missing:
-            entry.unlink()
-        raise UserError(CHANGED)
-    for row in rows:
-        # A file that could not be opened has no entry, and is asked again for the reason.
-        yield load_decoded(entries[row]) if row.digest else read_recording(row.file, settings)
-
-
-def write_segments(names: pd.Series, recordings: Iterator[Recording]) -> pd.DataFrame:
-    """Write the segments' samples end to end, the descriptions and the two tables.
-
-    Returns the quality table.
-    """
+def write_segments(recordings: pd.DataFrame, params: Params) -> pd.DataFrame:
+    """Decode the filter's recordings, and write what was found. Returns the quality table."""
+    entries, decoded = _decode(recordings, params, params.segment)
     segments, quality = [], []
-    described: dict[str, list[np.ndarray]] = {kind: [] for kind in DESCRIBERS}
-    with (paths.SEGMENT / "samples.f32").open("wb") as samples:
-        for name, found in zip(names, recordings, strict=True):
-            for number, audio in enumerate(found.segments):
-                samples.write(audio.data)
-                segments.append((name, number, *found.events_s[number], len(audio)))
-            for kind, arrays in described.items():
-                arrays.append(found.descriptions.get(kind, NO_DESCRIPTION))
-            quality.append(
-                {
-                    "recording": name,
-                    **{figure: str(found.quality.get(figure, "")) for figure in FIGURES},
-                    "segments": len(found.segments),
-                    "problem": found.problem,
-                    "detail": found.detail,
-                    "file_digest": found.file_digest,
-                    "audio_digest": found.audio_digest,
-                }
-            )
-    for kind, arrays in described.items():
+    for name, (found, lengths, _) in zip(recordings["recording"], decoded, strict=True):
+        segments += [(name, n, *found.events_s[n], length) for n, length in enumerate(lengths)]
+        quality.append(
+            {
+                "recording": name,
+                **{figure: str(found.quality.get(figure, "")) for figure in FIGURES},
+                "segments": len(lengths),
+                "problem": found.problem,
+                "detail": found.detail,
+                "file_digest": found.file_digest,
+                "audio_digest": found.audio_digest,
+            }
+        )
+    for kind in DESCRIBERS:
+        arrays = [each.recording.descriptions.get(kind, NO_DESCRIPTION) for each in decoded]
         save_descriptions(paths.SEGMENT, kind, arrays)
+    digest = value_digest([each.samples_digest for each in decoded])
+    audio = {"segment": asdict(params.segment), "samples": digest, "entries": entries}
+    write_json(paths.AUDIO, audio)
     columns = ["recording", "segment", "start_s", "end_s", "samples"]
     write_csv(paths.SEGMENT / "segments.csv", pd.DataFrame(segments, columns=columns))
     write_csv(paths.SEGMENT / "quality.csv", table := pd.DataFrame(quality))
     return table
+
+
+def restore_audio(params: Params) -> None:
+    """Decode again what the segment stage found, where the cache has lost it."""
+    stored = read_json(paths.AUDIO)
+    folder = decoded_folder(settings := Segment(**stored["segment"]))
+    if all(holds(folder / entry, sum(lengths)) for entry, lengths in stored["entries"]):
+        return
+    entries, _ = _decode(read_csv(paths.FILTER / "recordings.csv"), params, settings)
+    if entries != stored["entries"]:
+        raise UserError(
+            "The recordings now give other segments than the study holds, as they can on another "
+            "machine. Run `dvc repro --force`."
+        )
+
+
+def _decode(
+    recordings: pd.DataFrame, params: Params, settings: Segment
+) -> tuple[list[list], list[Decoded]]:
+    """The entries that have segments, with their lengths, and what is known of each recording."""
+    files = audio_paths(data_location(params), params.data.source, recordings["file"])
+    digests = file_digests(files)
+    # DVC files a stage's result under what `scan` saw, so a file must not be away only now.
+    if (paths.SCAN / "data" / "audio").read_text() not in ("none", value_digest(digests)):
+        raise UserError(CHANGED)
+    rows = list(map(Audio, map(Path, files), spans(recordings), digests))
+    distinct = {row.entry: row for row in rows if row.entry}
+    keep_only(folder := decoded_folder(settings), distinct)
+    missing = [row for entry, row in distinct.items() if not is_sealed(folder / entry)]
+    store, jobs = partial(store_decoded, folder, settings), params.jobs
+    list(map_parallel(store, missing, "decode", jobs=jobs, worthwhile_from=PARALLEL_FROM_FILES))
+    if file_digests(files) != digests:
+        for row in missing:
+            (folder / row.entry).unlink()
+        raise UserError(CHANGED)
+    decoded = [
+        # A file that could not be opened has no entry, and is asked again for the reason.
+        load_decoded(folder / row.entry)
+        if row.entry
+        else Decoded(read_recording(row.file, settings), [], "")
+        for row in rows
+    ]
+    pairs = zip(rows, decoded, strict=True)
+    return [[row.entry, found.lengths] for row, found in pairs if found.lengths], decoded

@@ -7,6 +7,7 @@ import numpy as np
 from medsound.audio.pad import Clip, pad
 from medsound.audio.trading import traded
 from medsound.features.extractor import Extractor
+from medsound.inference.bundle import SAMPLES
 from medsound.runner.clips import Clips
 
 
@@ -25,7 +26,8 @@ class Trade:
         ]
 
 
-def inputs_of(extractor: Extractor | None, trade: Trade) -> np.ndarray:
-    """What a model's graph takes: the extractor's measures, or without one the samples."""
+def inputs_of(extractors: dict[str, Extractor], trade: Trade) -> dict[str, np.ndarray]:
+    """All that a model's graphs take, by name: the samples, and each extractor's measures."""
     clips = trade.read()
-    return extractor(clips) if extractor else np.array([clip.samples for clip in clips])
+    measured = {name: extractor(clips) for name, extractor in extractors.items()}
+    return {SAMPLES: np.array([clip.samples for clip in clips]), **measured}

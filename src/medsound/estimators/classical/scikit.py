@@ -46,6 +46,15 @@ class ScikitLearn(Estimator):
     def export(self, inputs: np.ndarray) -> Graph:
         return side_by_side([self._graph(fitted, inputs) for fitted in self.fitted])
 
+    def as_linear(self) -> tuple[np.ndarray, np.ndarray] | None:
+        """The weights and biases that give the margins, if these are logistic regressions."""
+        from sklearn.linear_model import LogisticRegression
+
+        if type(self.classifier) is not LogisticRegression:
+            return None
+        weights = np.vstack([fitted.coef_ for fitted in self.fitted]).T
+        return weights, np.hstack([fitted.intercept_ for fitted in self.fitted])
+
     def _fit(self, inputs: np.ndarray, truth: np.ndarray, weights: np.ndarray, seed: int) -> Any:
         from sklearn.utils.validation import has_fit_parameter
 
