@@ -1,5 +1,6 @@
 """Segments to clips of one length."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -40,8 +41,14 @@ def _in_band(samples: np.ndarray, rate: int, min_hz: float, max_hz: float) -> np
     margin = round(RINGING_S * rate)
     after = -(len(samples) + 2 * margin) % 4096 + margin  # for a size that is quick to transform
     padded = np.pad(samples, (margin, after), "reflect")
-    hz = np.fft.rfftfreq(len(padded), 1 / rate).astype(np.float32)
+    # With a norm, NumPy stays in single precision, which is faster.
+    spectrum = np.fft.rfft(padded, norm="ortho") * _gains(len(padded), rate, min_hz, max_hz)
+    return np.fft.irfft(spectrum, norm="ortho")[margin : margin + len(samples)]
+
+
+@lru_cache(maxsize=32)
+def _gains(size: int, rate: int, min_hz: float, max_hz: float) -> np.ndarray:
+    hz = np.fft.rfftfreq(size, 1 / rate).astype(np.float32)
     rising = (hz - min_hz) / (EDGE_SHARE * min_hz) if min_hz else 1
     inside = np.minimum(rising, (max_hz - hz) / (EDGE_SHARE * max_hz)).clip(0, 1)
-    gains = np.sin(np.float32(np.pi / 2) * inside) ** 2
-    return np.fft.irfft(np.fft.rfft(padded) * gains)[margin : margin + len(samples)]
+    return np.sin(np.float32(np.pi / 2) * inside) ** 2

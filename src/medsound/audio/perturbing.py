@@ -49,7 +49,7 @@ def _noise(size: int, rate: int, rng: np.random.Generator) -> np.ndarray:
 
 def _hum(size: int, rate: int, rng: np.random.Generator) -> np.ndarray:
     turns = np.float32(2 * np.pi * rng.choice([50, 60]) / rate) * np.arange(size, dtype=np.float32)
-    strengths = rng.random(6) ** 2
+    strengths = (rng.random(6) ** 2).tolist()
     return np.sum([a * np.sin(n * turns + 7 * a) for n, a in enumerate(strengths, 1)], axis=0)
 
 

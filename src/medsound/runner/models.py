@@ -13,7 +13,7 @@ from medsound.runner.fits import Hardware, run_fits
 from medsound.runner.margins import FITTED, save_margins
 from medsound.runner.stage import Stage
 
-ROWS_WORTH_WORKERS = 2000  # for a quick model
+ROWS_WORTH_WORKERS = 4000  # for a quick model
 
 
 def fit_model(

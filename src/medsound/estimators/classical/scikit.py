@@ -29,8 +29,6 @@ SMOOTHING = 0.01
 class ScikitLearn(Estimator):
     """A copy of `classifier` for each margin, which learns one class against the rest."""
 
-    threads = 1  # how many such models can be fitted at once
-
     def __init__(self, classifier: Any, settings: Any = None) -> None:
         super().__init__(settings)
         self.classifier = classifier
