@@ -13,13 +13,13 @@ from medsound.evaluation.bootstrap import subject_counts
 from medsound.evaluation.calibration import calibrate
 from medsound.evaluation.curves import decision_curve, roc_curve
 from medsound.evaluation.disentanglement import matched_accuracy
-from medsound.evaluation.matching import match
+from medsound.evaluation.matching import match, near_pairs
 from medsound.evaluation.metrics import Predictions, Truth
 from medsound.evaluation.people import People
 from medsound.evaluation.scoring import HeldOut, Scored
 from medsound.evaluation.subgroups import by_subgroup, groups_of
 from medsound.protocol.plan import Fit, Plan
-from medsound.protocol.ranking import rank_correlation
+from medsound.protocol.ranking import Pairs, rank_correlation
 from medsound.protocol.regression import logistic, sigmoid, unexplained
 
 
@@ -296,6 +296,19 @@ def test_matched_auc_equals_a_count_over_pairs():
     assert found.value == pytest.approx(expected)
     assert (matching.subjects, matching.enough) == (len(np.unique(pairs)), True)
     assert not match(HeldOut(plan, plan.folds[:1], 100, 0), [], changed("evaluate")).enough
+
+
+@pytest.mark.parametrize("limits", [[3.0], [3.0, 10.0]])
+def test_unique_measurements_are_paired_once_and_in_few_blocks(limits):
+    values = np.random.default_rng(0).uniform(20, 50, (3000, len(limits)))
+    positives, negatives = np.arange(1000), np.arange(1000, 3000)
+    blocks = list(near_pairs(Pairs(positives, negatives), values, np.array(limits)))
+    found = np.zeros((1000, 2000), int)
+    for block in blocks:
+        found[np.ix_(block.positives, block.negatives - 1000)] += 1
+    expected = (abs(values[positives, None] - values[negatives]) <= limits).all(axis=2)
+    assert (found == expected).all()
+    assert sum(len(side) for block in blocks for side in block) < expected.sum() / 3
 
 
 def test_subgroups_show_a_gap_and_hide_rare_groups():

@@ -1,5 +1,6 @@
 """Pairs of an ill and a well person that are alike in the chosen covariates."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,6 +15,7 @@ from medsound.evaluation.scoring import HeldOut
 from medsound.protocol.ranking import Pairs, pairs_within
 
 MIN_MATCHED_SUBJECTS = 10  # on each side
+ROUNDING = 1e-9  # so that 33.1 is within 3 of 30.1
 
 
 @dataclass(frozen=True)
@@ -41,9 +43,14 @@ def match(tested: HeldOut, covariates: list[str], settings: Evaluate) -> Matchin
         else:
             exact.append(pd.factorize(variable.values)[0])
     strata = np.where(known, np.unique(np.column_stack(exact), axis=0, return_inverse=True)[1], -1)
-    limits = np.array([value for value in tolerances.values() if value])
+    limits = np.array([value for value in tolerances.values() if value]) + ROUNDING
+    values = np.reshape(measures, (len(limits), len(strata))).T
     pairs = [
-        pairs_within(truth.labels == target, strata, np.array(measures).T, limits)
+        [
+            near
+            for alike in pairs_within(truth.labels == target, strata)
+            for near in near_pairs(alike, values, limits)
+        ]
         for target in truth.targets
     ]
 
@@ -54,6 +61,27 @@ def match(tested: HeldOut, covariates: list[str], settings: Evaluate) -> Matchin
     ]
     enough = min(map(len, sides)) >= MIN_MATCHED_SUBJECTS
     return Matching(tolerances, pairs, len(set().union(*sides)), enough)
+
+
+def near_pairs(pairs: Pairs, values: np.ndarray, limits: np.ndarray) -> Iterator[Pairs]:
+    """Those of the `pairs` whose `values`, shaped (people, columns), differ by at most `limits`.
+
+    The negatives are halved again and again, and a positive is paired with the largest parts that
+    lie wholly within its limits. So nobody is in many blocks, even if everybody's age is unique.
+    """
+    positives, negatives = pairs
+    own, theirs = values[positives], values[negatives]
+    low, high = theirs.min(axis=0), theirs.max(axis=0)
+    near_all = ((own - low <= limits) & (high - own <= limits)).all(axis=1)
+    near_some = ((own - high <= limits) & (low - own <= limits)).all(axis=1)
+    if near_all.any():
+        yield Pairs(positives[near_all], negatives)
+    if len(rest := positives[near_some & ~near_all]):
+        widest = theirs[:, ((high - low) / limits).argmax()]
+        distinct = np.unique(widest)
+        lower = widest < distinct[len(distinct) // 2]
+        for half in (lower, ~lower):
+            yield from near_pairs(Pairs(rest, negatives[half]), values, limits)
 
 
 def _read(cohort: Cohort, name: str, tolerance: float) -> Variable:

@@ -1,5 +1,6 @@
 """How well a variable can be read from latent means, on subjects that the VAE never saw."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
@@ -50,17 +51,17 @@ def strongest_probe(
     strata = cohort.labels * within_classes
     variables = [variable, *_shuffled(variable, cohort.subjects, strata)]
     targets = np.hstack([_targets(one, variable) for one in variables])
-    guesses: dict[str, np.ndarray] = {}
+    guesses: dict[str, np.ndarray] = defaultdict(lambda: np.zeros(targets.shape))
     for fit, latent in zip(tested.plan.folds, latents, strict=True):
         for source, train, test in _splits(fit.train, fit.test, cohort.subjects):
             train = train[variable.known[train]]
             train = np.random.default_rng(0).permutation(train)[:MAX_TRAINING_UNITS]
             if len(train) < 2 or not len(test):
                 continue
-            inputs, wanted = (_centred(values, strata, train) for values in (latent, targets))
-            inputs = inputs / (inputs[train].std(axis=0) + 1e-9)
-            for kind, guess in _ridge_guesses(inputs[train], wanted[train], inputs[test]).items():
-                guesses.setdefault(f"{kind}, {source}", np.zeros_like(targets))[test] = guess
+            inputs, new = (_centred(latent, strata, train, rows) for rows in (train, test))
+            wanted, spread = _centred(targets, strata, train, train), inputs.std(axis=0) + 1e-9
+            for kind, guess in _ridge_guesses(inputs / spread, wanted, new / spread).items():
+                guesses[f"{kind}, {source}"][test] = guess
 
     parts = np.where(variable.known, strata, -1)[tested.rows]
     parts = np.where(parts < 0, -1, parts * len(latents) + tested.fits)
@@ -69,7 +70,7 @@ def strongest_probe(
         counts = tested.counts[:, :1] if number else tested.counts  # A shuffle needs no interval.
         agreement = _agreement(one, variable, tested.rows, parts, counts)
         draws = {
-            probe: agreement(np.hsplit(guess[tested.rows], len(variables))[number])
+            probe: agreement(np.hsplit(guess, len(variables))[number][tested.rows])
             for probe, guess in guesses.items()
         }
         defined = [(probe, found) for probe, found in draws.items() if np.isfinite(found[0])]
@@ -98,7 +99,7 @@ def _codes(one: Variable, original: Variable) -> np.ndarray:
 def _targets(one: Variable, original: Variable) -> np.ndarray:
     if one.numeric:
         return one.values[:, None]
-    return (_codes(one, original)[:, None] == np.arange(len(original.levels()))).astype(float)
+    return _codes(one, original)[:, None] == np.arange(len(original.levels()))
 
 
 def _splits(
@@ -110,10 +111,14 @@ def _splits(
         yield "new subjects", test[inner != fold], test[inner == fold]
 
 
-def _centred(values: np.ndarray, strata: np.ndarray, train: np.ndarray) -> np.ndarray:
-    result = values - values[train].mean(axis=0)
+def _centred(
+    values: np.ndarray, strata: np.ndarray, train: np.ndarray, rows: np.ndarray
+) -> np.ndarray:
+    """The values of `rows`, less the mean of their stratum's `train` rows, or else of all those."""
+    learned = values[train] - (mean := values[train].mean(axis=0))
+    result = values[rows] - mean
     for stratum in np.unique(strata[train]):
-        result[strata == stratum] -= result[train[strata[train] == stratum]].mean(axis=0)
+        result[strata[rows] == stratum] -= learned[strata[train] == stratum].mean(axis=0)
     return result
 
 
