@@ -8,7 +8,7 @@ EXAMPLES = {
     "data.tables": ["{site}/TABLE.csv"],
     "data.header": ["[path, label]"],
     "data.wide": ["[COLUMN, COLUMN]"],
-    "data.encoding": ["cp1251"],
+    "data.encoding": ["cp1252"],
     "data.columns.path": ["COLUMN"],
     "data.columns.label": ["COLUMN"],
     "data.columns.subject": ["COLUMN"],
