@@ -5,16 +5,12 @@ import tracemalloc
 
 import numpy as np
 import pytest
-from scipy import signal
+from scipy import signal, stats
 from sklearn.metrics import roc_auc_score
 
 from medsound.audio.segment import silence
 from medsound.channel.columns import BANDS_HZ, COLUMNS, WIDTH
-from medsound.channel.differences import (
-    background_spectra,
-    clearest_difference,
-    describe_difference,
-)
+from medsound.channel.differences import background_spectra, describe_difference
 from medsound.channel.measures import measure_channel
 from medsound.channel.parts import PHRASES, deaf_parts, kind_of_sound
 from medsound.estimators.classical.channel_model import ChannelTrees
@@ -125,13 +121,20 @@ def gated(samples, rng):
     return samples * (signal.fftconvolve(abs(samples), np.ones(160) / 160, "same") > 0.003)
 
 
+def p_value(measures, columns):
+    """Of the column that differs most between the ill and the well, allowing for their number."""
+    values = np.nan_to_num(measures[:, columns], nan=np.inf)
+    test = stats.mannwhitneyu(values[ILL], values[~ILL], method="asymptotic")
+    return np.nan_to_num(test.pvalue, nan=1).min() * len(columns)
+
+
 @pytest.mark.parametrize("kind", SOUNDS)
 def test_no_part_hears_the_person(kind):
     measures = study(kind, ill=True)
     assert kind_of_sound(measures, METHODS[kind]) == kind
     parts = deaf_parts(measures, METHODS[kind])
     assert parts and set(parts) <= set(PHRASES)
-    assert clearest_difference(measures, np.concatenate([*parts.values()]), ILL).p_value > 0.05
+    assert p_value(measures, np.concatenate([*parts.values()])) > 0.05
 
 
 @pytest.mark.parametrize(
@@ -153,7 +156,7 @@ def test_no_part_hears_the_person(kind):
 def test_the_right_part_hears_a_channel_and_says_how(kind, channel, part, words):
     measures = study(kind, channel=channel)
     columns = deaf_parts(measures, METHODS[kind])[part]
-    assert clearest_difference(measures, columns, ILL).p_value < 0.01
+    assert p_value(measures, columns) < 0.01
     assert words in describe_difference(measures, columns, ILL)
 
 

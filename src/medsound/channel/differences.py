@@ -59,7 +59,6 @@ _AMOUNTS = {
 class Difference:
     column: int
     auc: float  # over 0.5 where the measure is higher in the chosen rows
-    p_value: float  # multiplied by the number of columns that were tried
 
 
 def clearest_difference(
@@ -67,14 +66,13 @@ def clearest_difference(
 ) -> Difference:
     """The one column that best tells the `chosen` rows from the others. Nothing is fitted.
 
-    A missing value ranks above all others. The p-value holds if each row is another person's.
+    A missing value ranks above all others.
     """
     values = np.nan_to_num(measures[:, columns], nan=np.inf)
     test = stats.mannwhitneyu(values[chosen], values[~chosen], method="asymptotic")
     aucs = test.statistic / (chosen.sum() * (~chosen).sum())
     best = int(np.abs(aucs - 0.5).argmax())
-    p_value = np.nan_to_num(test.pvalue, nan=1).min() * len(columns)
-    return Difference(int(columns[best]), float(aucs[best]), min(1.0, float(p_value)))
+    return Difference(int(columns[best]), float(aucs[best]))
 
 
 def describe_difference(
