@@ -2,12 +2,15 @@
 
 import numpy as np
 import pytest
-from sheets import plain_rows, text_of, twice
+from sheets import plain_rows, select, text_of, twice
 
 from medsound import Model
 from medsound.audio.recording import Recording
+from medsound.corpus.stretches import spans
 from medsound.errors import UserError
 from medsound.evaluation.calibration import calibrate
+from medsound.inference.validation import described, validate
+from medsound.tables import to_csv
 
 
 class SecondPeopleArePositive(Model):
@@ -63,6 +66,35 @@ def test_labels_that_could_be_inverted_are_refused(tmp_path, classes, labels, po
 def test_without_ids_no_subjects_are_counted(tmp_path, subject):
     found = run(tmp_path, ["healthy", "ill"], plain_rows(subject=None), subject=subject).metrics
     assert (found["recordings"], "subjects" in found) == (24, False)
+
+
+def folder_of_classes(folder):
+    for number in range(24):
+        file = folder / ("healthy", "ill")[number // 2 % 2] / f"p{number // 2}_{number:03d}.wav"
+        file.parent.mkdir(exist_ok=True)
+        file.touch()
+    return folder
+
+
+@pytest.mark.parametrize(("pattern", "subjects"), [(None, None), ("{label}/{subject}_*.wav", 12)])
+def test_a_folder_of_classes_is_read_as_a_study_reads_it(tmp_path, pattern, subjects):
+    model, options = SecondPeopleArePositive(["healthy", "ill"]), (None, None, [], "path", None)
+    data = described(folder_of_classes(tmp_path), model, *options, None, pattern)
+    found = validate(model, data).metrics
+    assert (found["auc"], found["recordings"], found.get("subjects")) == (1, 24, subjects)
+
+
+def test_a_folder_without_classes_is_refused_in_the_words_of_the_command(tmp_path):
+    for name in ("a.wav", "list.csv"):
+        (tmp_path / name).touch()
+    with pytest.raises(UserError, match=r"--pattern\..*in place of the folder: 'list.csv'"):
+        SecondPeopleArePositive(["healthy", "ill"]).validate(tmp_path)
+
+
+def test_stretches_keep_their_unit_in_the_table_for_the_report(tmp_path):
+    rows = plain_rows(start_ms=[2000] * 24, end_ms=[4000] * 24)
+    table = run(tmp_path, ["healthy", "ill"], rows).scored_table
+    assert set(spans(select(tmp_path, to_csv(table)).recordings)) == {(2, 4)}
 
 
 def test_rows_keep_the_tables_order_in_any_encoding(tmp_path):

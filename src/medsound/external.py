@@ -9,7 +9,7 @@ from typing import Any
 
 from medsound.errors import UserError
 from medsound.inference.scoring import Scorer
-from medsound.inference.validation import Validation
+from medsound.inference.validation import IN_SECONDS, Validation
 from medsound.study import Study
 from medsound.tables import write_csv
 
@@ -24,7 +24,7 @@ def check_folder(folder: Path) -> None:
 
 
 def write_report(model: Scorer, result: Validation, folder: Path) -> Study:
-    """The folder becomes a study of the model `given`, and its page is copied to the top."""
+    """Run a study of the scores, as the model `given`, in `folder`, and copy its page there."""
     people = result.subjects["label"].value_counts()
     if len(people) < 2 or people.min() < FEWEST_OF_A_CLASS:
         raise UserError(f"A report needs scores of {FEWEST_OF_A_CLASS} people of each class.")
@@ -38,13 +38,14 @@ def write_report(model: Scorer, result: Validation, folder: Path) -> Study:
 
 
 def _params(model: Scorer, result: Validation) -> dict[str, Any]:
-    """The model's own reading of the audio and its threshold."""
+    """Params under which a study reads the audio as the model does, and keeps its threshold."""
     table = result.scored_table
     classes = [name for name in model.classes if name in set(table["label"])]
     two_of_more = len(classes) == 2 < len(model.classes)
     params: dict[str, Any] = {
         "data.columns.score": f"score_{classes[-1]}" if two_of_more else "score",
         "data.columns.subject": "subject" if "subject" in table else "none",
+        **{f"data.columns.{end}": name for end, name in IN_SECONDS.items() if name in table},
         "data.positive": classes[-1],
         "pad.samples": model.reader.pad.samples,
         "train.attributes": None,

@@ -30,14 +30,16 @@ def coughvid_table(location: Path) -> Path:
         return location
     if not location.is_dir():
         raise UserError(f"There is nothing at {location}. Check data.path.")
-    if (location / TABLE_NAME).is_file():
-        return location / TABLE_NAME
-    found = list(location.glob(f"*/{TABLE_NAME}"))
-    if len(found) != 1:
+    if len(found := coughvid_tables(location)) != 1:
         raise UserError(
             f"Expected one {TABLE_NAME} in {location} or just below it, but found {len(found)}."
         )
     return found[0]
+
+
+def coughvid_tables(folder: Path) -> list[Path]:
+    """COUGHVID's table in the folder, or else all that lie just below it."""
+    return list(folder.glob(TABLE_NAME)) or list(folder.glob(f"*/{TABLE_NAME}"))
 
 
 def table_path(location: Path, source: str) -> Path:

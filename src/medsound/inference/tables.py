@@ -26,6 +26,9 @@ OPTIONS = {
     "data.columns.subject": "--subject",
     "data.classes": "--class",
     "data.encoding": "--encoding",
+    "data.pattern": "--pattern",
+    " Check data.path.": "",
+    "name them in data.tables": "give one in place of the folder",
     "set data.columns.start to none": "rename these columns",
 }
 
@@ -52,7 +55,7 @@ def by_person(model: Scorer, rows: pd.DataFrame, margins: np.ndarray) -> tuple[P
 
 
 def scores_towards_people(model: Scorer, rows: pd.DataFrame, margins: np.ndarray) -> pd.DataFrame:
-    """The rows' scores, each weighed for its kind of sound as it is in its person's."""
+    """Each row's score after its kind of sound is weighed, as it is for the person's score."""
     weighed = model.calibration.weighed(margins, _sounds(model, rows))
     columns = Predictions.of(model.calibration, weighed).columns(model.classes)
     return pd.DataFrame(columns, rows.index).drop(columns="prediction")

@@ -1,4 +1,4 @@
-"""A frozen model on another labelled table."""
+"""A frozen model on other labelled recordings, in a table or in a folder of classes."""
 
 import os
 from collections.abc import Sequence
@@ -19,7 +19,7 @@ from medsound.corpus.columns import column, own_name
 from medsound.corpus.copies import joined_subjects, usable_recordings
 from medsound.corpus.kinds import type_column
 from medsound.corpus.labels import find_class, means_well
-from medsound.corpus.layout import TABLE_NAME, audio_paths
+from medsound.corpus.layout import TABLE_NAME, audio_paths, coughvid_tables
 from medsound.corpus.recordings import Selection
 from medsound.corpus.stretches import spans
 from medsound.corpus.values import category_key, column_key, some
@@ -27,6 +27,7 @@ from medsound.errors import UserError
 from medsound.evaluation.bootstrap import subject_counts
 from medsound.evaluation.clinical import calibration_line, decision_worth
 from medsound.evaluation.metrics import Predictions, Truth
+from medsound.evaluation.people import People
 from medsound.files import file_digest
 from medsound.inference.scoring import Scorer
 from medsound.inference.tables import by_person, scores_towards_people, select_rows
@@ -35,11 +36,12 @@ from medsound.protocol.near_copies import find_near_copies
 TRAINED_ON = "the model was trained on it"
 SUBJECT_TRAINED_ON = "the model was trained on its subject"
 RESAMPLES = 1000
+IN_SECONDS = {"start": "start_s", "end": "end_s"}  # Bare names would leave the unit in doubt.
 
 
 @dataclass(frozen=True)
 class Validation:
-    """The tables of recordings are in the order of the user's rows."""
+    """What `validate` found. Tables of recordings keep the order of the user's rows."""
 
     metrics: dict[str, float]  # empty unless two classes are left to score
     subjects: pd.DataFrame  # subject, label, score, prediction
@@ -63,9 +65,10 @@ def described(
     path: str,
     subject: str | None,
     encoding: str | None,
+    pattern: str | None = None,
 ) -> Data:
     """The options of `Model.validate`, as the params of a study would state them."""
-    is_coughvid = location.is_dir() or location.name == TABLE_NAME
+    is_coughvid = location.name == TABLE_NAME or bool(coughvid_tables(location))
     return Data(
         source="coughvid" if is_coughvid else "table",
         path=str(location),
@@ -74,11 +77,12 @@ def described(
         positive=positive,
         covariates=[],
         encoding=encoding,
+        pattern=pattern,
     )
 
 
 def validate(model: Scorer, data: Data) -> Validation:
-    """Score the rows of a table, or of COUGHVID's folder, that the model has never met."""
+    """Score those of the recordings that `data` describes which the model has never met."""
     location = Path(str(data.path))
     selection, source = select_rows(location, data), data.source
     _keep_group(selection, model.card.get("separate_by"), model.card["group"])
@@ -88,14 +92,7 @@ def validate(model: Scorer, data: Data) -> Validation:
 
     files = audio_paths(location, source, rows["file"])
     recordings, margins = model.score(files, spans(rows), {FINGERPRINT: fingerprint})
-    fields = ["problem", "detail", "audio_digest", "file_digest"]
-    quality = pd.DataFrame(
-        [[getattr(r, name) for name in fields] for r in recordings], columns=fields
-    )
-    # Reading a stretch gives no digest of its file, which tells whether it was trained on.
-    stretches = (quality["audio_digest"] != "") & (quality["file_digest"] == "")
-    cut = pd.Series(files)[stretches]
-    quality.loc[stretches, "file_digest"] = cut.map({f: file_digest(Path(f)) for f in set(cut)})
+    quality = _quality(recordings, files)
     near_copies, copies_training = find_near_copies(
         quality.assign(recording=rows["recording"]),
         [found.descriptions.get(FINGERPRINT, NO_DESCRIPTION) for found in recordings],
@@ -103,6 +100,7 @@ def validate(model: Scorer, data: Data) -> Validation:
     )
     usable, unusable = usable_recordings(rows, quality, near_copies)
 
+    # One recording that the model was trained on rules out all others of its subject.
     seen = quality[["audio_digest", "file_digest"]].isin(model.training_digests).any(axis=1)
     seen |= copies_training
     tainted = seen.groupby(joined_subjects(rows, quality, near_copies)).transform("any")
@@ -119,20 +117,14 @@ def validate(model: Scorer, data: Data) -> Validation:
     distances = _distances(model, recordings)
     metrics: dict[str, float] = {}
     if len(set(labels)) > 1:
-        counts = subject_counts(subjects["subject"].to_numpy(), RESAMPLES, seed=0)
-        truth = Truth(labels, len(model.classes), 0 * labels, counts, cross_validated=False)
         metrics = {"recordings": len(new)}
         if selection.has_subjects:
             metrics["subjects"] = new["subject"].nunique()
-        metrics |= truth.figures(answers)
-        metrics |= (
-            truth.take(people.owners).auc(scored.probabilities).interval.named("recording_auc")
-        )
-        metrics |= decision_worth(truth, answers.decisions, None)
-        metrics |= calibration_line(truth, answers.probabilities)
+        metrics |= _figures(people, subjects["subject"].to_numpy(), labels, answers, scored)
         if model.guard:
             metrics["distance"] = round(float(distances["distance"][~tainted].mean()), 4)
             metrics["training_distance"] = model.guard.training_distance
+
     subjects = subjects.assign(**answers.columns(model.classes))
     table = new[["recording", "subject", "label"]].assign(**scored.columns(model.classes))
     table = table.set_axis(row_numbers[table.index]).sort_index()
@@ -146,21 +138,53 @@ def validate(model: Scorer, data: Data) -> Validation:
     return Validation(metrics, *(part.reset_index(drop=True) for part in parts))
 
 
+def _quality(recordings: list[Recording], files: list[str]) -> pd.DataFrame:
+    """The problem and the digests of each recording."""
+    fields = ["problem", "detail", "audio_digest", "file_digest"]
+    quality = pd.DataFrame(
+        [[getattr(r, name) for name in fields] for r in recordings], columns=fields
+    )
+    # Reading a stretch gives no digest of its file, which tells whether it was trained on.
+    stretches = (quality["audio_digest"] != "") & (quality["file_digest"] == "")
+    cut = pd.Series(files)[stretches]
+    quality.loc[stretches, "file_digest"] = cut.map({f: file_digest(Path(f)) for f in set(cut)})
+    return quality
+
+
+def _figures(
+    people: People,
+    subjects: np.ndarray,
+    labels: np.ndarray,
+    answers: Predictions,
+    of_recordings: Predictions,
+) -> dict[str, float]:
+    """The metrics of the people's `answers`, with the intervals of a model that is not refitted."""
+    counts, classes = subject_counts(subjects, RESAMPLES, seed=0), answers.probabilities.shape[1]
+    truth = Truth(labels, classes, np.zeros_like(labels), counts, cross_validated=False)
+    return (
+        truth.figures(answers)
+        | truth.take(people.owners).auc(of_recordings.probabilities).interval.named("recording_auc")
+        | decision_worth(truth, answers.decisions, None)
+        | calibration_line(truth, answers.probabilities)
+    )
+
+
 def _as_table(selection: Selection, rows: pd.DataFrame) -> pd.DataFrame:
     """The rows as a table for a study, with our columns in place of those that they came from."""
     ours = ["label", *(["subject"] * selection.has_subjects), "start", "end"]
     ours = [name for name in ours if (rows[name] != "").any()]
-    taken = {*map(column_key, selection.roles.values()), "path", "prediction"}
+    taken = {*map(column_key, selection.roles.values()), *IN_SECONDS.values(), "path", "prediction"}
     theirs = [
         name
         for name in selection.kinds
         if name == own_name(name) and name not in taken and name.partition("_")[0] != "score"
     ]
-    return rows[[*ours, *theirs]].assign(path=list(map(os.path.abspath, rows["file"])))
+    table = rows[[*ours, *theirs]].assign(path=list(map(os.path.abspath, rows["file"])))
+    return table.rename(columns=IN_SECONDS)
 
 
 def _distances(model: Scorer, recordings: list[Recording]) -> pd.DataFrame:
-    """Each one's `distance` from the training data, where the model has a guard that judged it."""
+    """Each recording's `distance` from the training data, if the model's guard judged it."""
     if not model.guard:
         return pd.DataFrame(index=range(len(recordings)))
     traits, ranges = [found.descriptions.get(TRAITS) for found in recordings], model.guard.ranges
