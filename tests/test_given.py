@@ -1,6 +1,7 @@
 """Scores from a model that was trained elsewhere, through whole studies."""
 
 import io
+import re
 
 import numpy as np
 import pandas as pd
@@ -94,7 +95,10 @@ def test_validate_writes_the_same_report_for_another_table(tmp_path, study):
     figures = metrics(folder, "classification")["given"]
     for name in ("auc", "sensitivity", "specificity", "subjects"):
         assert figures[name] == pytest.approx(printed[name], abs=1e-4)
-    assert "\u201cage\u201d predicts the label" in (folder / "index.html").read_text()
+    page = (folder / "index.html").read_text()
+    assert "\u201cage\u201d predicts the label" in page
+    assert "No model of the condition was trained" in page
+    assert not re.search("cross-validation|out-of-fold|parts of one cohort|became a clip", page)
     again = command(
         "medsound", "validate", "--model", model, table, "--report", folder, check=False
     )

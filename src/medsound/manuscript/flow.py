@@ -3,6 +3,7 @@
 import textwrap
 from typing import Any
 
+from medsound.config.catalogue import CONTROLS, GIVEN
 from medsound.corpus.cohort import Cohort
 from medsound.protocol.folds import NEVER_TESTED
 from medsound.report.canvas import INK, ONE_COLUMN, Canvas, short
@@ -66,7 +67,8 @@ def flow_boxes(cohort: Cohort, metrics: dict[str, Any]) -> list[tuple[bool, list
     if (untested := units["fold"] == NEVER_TESTED).any():
         boxes.append((True, ["Used for training only", count(units[untested])]))
     folds = units.loc[~untested, "fold"].nunique()
-    title = f"Tested, in {folds} folds" if folds > 1 else "Tested"
+    trained_here = set(metrics["classification"]) - {GIVEN, *CONTROLS}
+    title = f"Tested, in {folds} folds" if folds > 1 and trained_here else "Tested"
     return [*boxes, (False, [title, *by_class(units[~untested])])]
 
 

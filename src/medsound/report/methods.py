@@ -26,10 +26,15 @@ FILLS = {"zeros": "padding a shorter one with zeros", "mirror": "mirroring a sho
 
 
 def methods(params: Params, plan: Plan, metrics: dict[str, Any]) -> list[str]:
+    """The paragraphs. A study without audio models of its own only audits given scores."""
+    data, trains = (
+        f"{_recordings(params, plan, metrics['split'])} {_segments(params)}",
+        audio_models(params),
+    )
     return [
-        f"{_recordings(params, plan, metrics['split'])} {_clips(params)}",
+        f"{data} {_clips(params)}" if trains else data,
         describe_models(params),
-        _validation(params, plan),
+        (_validation if trains else _given_only)(params, plan),
         _statistics(params, plan),
         _audit(plan, metrics),
     ]
@@ -56,26 +61,34 @@ def _recordings(params: Params, plan: Plan, split: dict[str, Any]) -> str:
     return f"{text} {copies} counted as one subject."
 
 
-def _clips(params: Params) -> str:
-    segment, pad = params.segment, clip_settings()
-    limits = {"under": pad.min_hz, "over": pad.max_hz}
-    outside = listing([f"{side} {hz:,g} Hz" for side, hz in limits.items() if hz])
+def _segments(params: Params) -> str:
+    segment = params.segment
     cut = SEGMENTERS[segment.method].format(dip_db=segment.dip_db, window_s=segment.window_s)
     margins = f", with margins of {segment.margin_s:g} s" if segment.margin_s else ""
     check = " A learned detector kept the coughs, and recordings without one were excluded."
+    opening = "Recordings" if audio_models(params) else "For the audit, recordings"
     return (
-        f"Recordings were read as one channel at {segment.sample_rate:,} Hz, and {cut}{margins}."
-        f"{check if segment.require_cough else ''} Each segment became a clip of "
-        f"{pad.samples / segment.sample_rate:.3g} s, by keeping the middle of a longer one and "
-        f"{FILLS[pad.fill]}.{outside and f' All sound {outside} was removed.'}"
+        f"{opening} were read as one channel at {segment.sample_rate:,} Hz, and {cut}{margins}."
+        f"{check if segment.require_cough else ''}"
     )
 
 
-def _validation(params: Params, plan: Plan) -> str:
-    cohort, folds = plan.cohort, set(plan.cohort.units["fold"])
+def _clips(params: Params) -> str:
+    pad = clip_settings()
+    limits = {"under": pad.min_hz, "over": pad.max_hz}
+    outside = listing([f"{side} {hz:,g} Hz" for side, hz in limits.items() if hz])
+    return (
+        f"Each segment became a clip of {pad.samples / params.segment.sample_rate:.3g} s, by "
+        f"keeping the middle of a longer one and {FILLS[pad.fill]}."
+        f"{outside and f' All sound {outside} was removed.'}"
+    )
+
+
+def _division(params: Params, cohort: Cohort) -> str:
+    folds = set(cohort.units["fold"])
     who = "Segments" if cohort.leaky else cohort.people.capitalize()
     tested = len(folds - {NEVER_TESTED})
-    parts = f"{tested} folds for cross-validation"
+    parts = f"{tested} folds{' for cross-validation' if audio_models(params) else ''}"
     if NEVER_TESTED in folds:
         parts = "a training part and " + ("a test part" if tested == 1 else f"{tested} test folds")
     if _folds_are_the_tables(cohort):
@@ -94,8 +107,22 @@ def _validation(params: Params, plan: Plan) -> str:
         text += (
             f" Each value of {quoted(column)} had its own models, and no AUC compares across them."
         )
-    if not audio_models(params):
-        return f"{text} The controls were fitted on these, and each person counted once."
+    return text
+
+
+def _given_only(params: Params, plan: Plan) -> str:
+    text = (
+        "No model of the condition was trained in this study. Only the audit needed a division, "
+        f"so that its controls could be tested on new people. {_division(params, plan.cohort)} "
+        "Each person counted once, with the mean over their recordings"
+    )
+    if "sound" in plan.cohort.roles:
+        return f"{text}; the kinds of sound were weighted as the other folds suggested."
+    return f"{text}."
+
+
+def _validation(params: Params, plan: Plan) -> str:
+    cohort, text = plan.cohort, _division(params, plan.cohort)
     text += " All scaling, tuning and training was done within each fit's own training data."
     if cohort.training_sites.any():
         text += " Where the classes were balanced, that was done within each site."
@@ -129,7 +156,7 @@ def _folds_are_the_tables(cohort: Cohort) -> bool:
 
 def _statistics(params: Params, plan: Plan) -> str:
     cohort, settings = plan.cohort, params.evaluate
-    source = "the pooled out-of-fold margins"
+    source = "the pooled out-of-fold margins" if audio_models(params) else "this study's people"
     if NEVER_TESTED in set(cohort.units["fold"]):
         source = "held-out margins within the training part"
     decision = "The threshold was the study's prevalence."
@@ -137,7 +164,8 @@ def _statistics(params: Params, plan: Plan) -> str:
         decision = "The decision was the class that was likeliest against its prevalence."
     if settings.sensitivity:
         decision = f"The threshold was the highest with a sensitivity of {settings.sensitivity:g}."
-    text = f"Margins became probabilities by Platt scaling, fitted on {source}. {decision}"
+    scores = "Margins" if audio_models(params) else "The ranks of the scores"
+    text = f"{scores} became probabilities by Platt scaling, fitted on {source}. {decision}"
     if cut := settings.threshold:
         text = f"{text} But the" if audio_models(params) else "The"
         text += f" scores of {GIVEN} were taken as probabilities, with a threshold of {cut:g}."
@@ -145,11 +173,12 @@ def _statistics(params: Params, plan: Plan) -> str:
         text += " Figures are macro averages of each class against the rest."
     if settings.prevalence:
         text += f" Predictive values are for a prevalence of {100 * settings.prevalence:.3g}%."
+    why = "for refitting" if audio_models(params) else "as they are for a model that is refitted"
     return (
         f"{text} The main figure was the area under the ROC curve (AUC) over held-out "
         f"{'segments' if cohort.leaky else cohort.people}. Its 95% interval is a score interval "
         "with Hanley and McNeil's variance, and those of shares are Wilson's. Both were widened "
-        f"for refitting, and wherever {settings.resamples:,} bootstrap resamples of "
+        f"{why}, and wherever {settings.resamples:,} bootstrap resamples of "
         f"{cohort.people} varied more."
     )
 

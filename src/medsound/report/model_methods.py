@@ -45,7 +45,8 @@ def describe_models(params: Params) -> str:
         ranks = "" if params.evaluate.threshold else " Only their order was used."
         sentences.append(
             f"The model {GIVEN} was trained elsewhere, and its scores were read from the column "
-            f"{quoted(column)}. That they are held out is as the table states.{ranks}"
+            f"{quoted(column)}. It was taken not to have learned from the people whom it scored."
+            f"{ranks}"
         )
     if set(models) - {primary}:
         sentences.append("The other models were exploratory.")
@@ -115,7 +116,7 @@ def _baseline(entry: Entry, params: Params) -> str:
 
 
 def _fitting(entry: Entry, params: Params) -> str:
-    """Nothing is said of the user's own model, whose kind shows only once its code is run."""
+    """How it was tuned. That of a user's own model is not known without running its code."""
     name = "" if _is_own(entry) else entry.code.rpartition(":")[2]
     if name in CLASSICAL:
         return "hyper-parameters were chosen on inner splits of each fit's subjects"

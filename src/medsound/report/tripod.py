@@ -1,6 +1,6 @@
 """The TRIPOD+AI checklist (Collins et al., BMJ 2024), in our own words."""
 
-from medsound.config.catalogue import listed_baselines, settings_of
+from medsound.config.catalogue import audio_models, listed_baselines, settings_of
 from medsound.config.schema import Params
 
 SOURCE = "The reporting checklist for clinical prediction models (Collins et al., BMJ 2024)."
@@ -38,6 +38,14 @@ ITEMS = [
     ("24", "Model updating", "", "Any recalibration at a new site"),
     ("25\u201327", "Discussion", "The confounding audit", "Interpretation, limits, use in care"),
 ]
+# What the report gives instead, in a study that only audits a model from elsewhere.
+GIVEN_ONLY = {
+    "12d": "Results within each site, if named",
+    "13": "",
+    "16": "Evaluation only; the model was trained elsewhere",
+    "21": "The flow of recordings",
+    "22": "",
+}
 WAYS = {"none": "No balancing", "weights": "Classes weighted equally", "noise": "Noisy copies"}
 
 
@@ -48,4 +56,8 @@ def items(params: Params) -> list[tuple[str, ...]]:
         way = settings_of(entry, params.baselines).get("imbalance", "weights")
         models.setdefault(way, []).append(name)
     imbalance = "".join(f"{WAYS[way]} for {', '.join(names)}. " for way, names in models.items())
-    return [tuple(text.format(imbalance=imbalance) for text in item) for item in ITEMS]
+    instead = {} if audio_models(params) else GIVEN_ONLY
+    return [
+        (item, topic, instead.get(item, given).format(imbalance=imbalance), owed)
+        for item, topic, given, owed in ITEMS
+    ]
