@@ -1,1 +1,1 @@
-"""COUGHVID, a user's table or the demo, to one table of recordings and its folds."""
+"""From a user's table or folder, COUGHVID or the demo, to one table of recordings."""

@@ -28,7 +28,7 @@ NOT_JOINED = "no label, since a joined table lacks the subject"
 
 @dataclass
 class Assembled:
-    """The index says where each row is from: a row's number in a lone table, and else text."""
+    """The one table. Its index has row numbers for a lone table, and else says where a row is."""
 
     table: pd.DataFrame
     reasons: dict[str, str] = field(default_factory=dict)  # Why a row cannot be a recording.

@@ -67,7 +67,7 @@ class Cohort:
 
     @cached_property
     def sounds(self) -> np.ndarray:
-        """Each unit's kind of recording, likewise."""
+        """Each unit's kind of recording, which is empty where it is not known."""
         return self._role("sound")
 
     @cached_property
@@ -82,11 +82,12 @@ class Cohort:
 
     @property
     def leaky(self) -> bool:
+        """Whether the study is split by segment, so that it tests on people whom it trained on."""
         return "segment" in self.units
 
     @property
     def people(self) -> str:
-        """The word for those who are counted. Without ids, nobody may call them subjects."""
+        """The word for those who are counted. Without ids, they are only recordings."""
         return "subjects" if self.has_subjects else "recordings"
 
     @property
@@ -96,7 +97,7 @@ class Cohort:
 
     @property
     def marks(self) -> dict[str, Any]:
-        """What must stand beside every result."""
+        """Whether the data are synthetic and how they are split, which every result must state."""
         by = "segment" if self.leaky else "subject" if self.has_subjects else "recording"
         return {"synthetic": self.synthetic, "split_by": by, "leaky": self.leaky}
 

@@ -32,7 +32,7 @@ def usable_recordings(
 def joined_subjects(
     recordings: pd.DataFrame, quality: pd.DataFrame, near_copies: pd.DataFrame = NO_PAIRS
 ) -> pd.Series:
-    """Each recording's subject, where all who share audio have the alphabet's first of their ids.
+    """Each recording's subject, where all who share audio get the id of theirs that sorts first.
 
     Audio is shared by copies, near copies and overlapping stretches of a file, even through others.
     """

@@ -12,12 +12,18 @@ FILE_PROPERTIES = ["sample rate", "recording length"]
 
 
 def read_covariates(cohort: Cohort, names: list[str]) -> dict[str, Variable]:
-    """Those that are named, and the columns of the site and the sound."""
+    """The columns in `names`, and those of the site and the sound, with a value for each unit."""
     found = {name: cohort.variable(name, "data.covariates") for name in names}
     spelled = {column_key(name): name for name in names}
     for role, name in cohort.roles.items():
         found[spelled.get(name, name)] = Variable(cohort.sites if role == "site" else cohort.sounds)
     return found
+
+
+def covariates_of_people(cohort: Cohort, names: list[str]) -> dict[str, Variable]:
+    """Without the column of sounds, since one person may have recordings of every kind."""
+    found, sound = read_covariates(cohort, names), cohort.roles.get("sound")
+    return {name: variable for name, variable in found.items() if column_key(name) != sound}
 
 
 def read_attributes(cohort: Cohort, attributes: dict[str, Attribute]) -> dict[str, Variable]:

@@ -35,7 +35,7 @@ class Typed(NamedTuple):
 def type_column(
     cells: pd.Series, people: pd.Series, stated: Kind | None = None, missing: Sequence[str] = ()
 ) -> Typed:
-    """Read a column. `people` has each row's subject, and `stated` is the user's own word."""
+    """Read a column. `people` has each row's subject, and `stated` is a param's own kind."""
     name = str(cells.name)
     cells = without_missing(cells, [*missing, *words.UNKNOWN])
     filled = without_missing(cells, words.NOTHING)
@@ -118,7 +118,7 @@ def _numbers(cells: pd.Series, read: dict[str, Quantity | None], *, stated: bool
 
 
 def _unclear_sexes(cells: pd.Series) -> str:
-    """Codes or slips beside words for the sexes would each count as a further sex."""
+    """The problem with a column of sexes in which a code or a slip would count as another sex."""
     keys = set(map(category_key, cells.unique())) - {""} - words.OTHER_SEXES
     known = sexes(keys, str(cells.name))
     if len(keys) <= 2 or len(known) == len(keys) or all(key.isdigit() for key in keys):

@@ -72,7 +72,7 @@ def _evident_positive(classes: list[str]) -> str | None:
 
 
 def _are_measurements(classes: list[str], positive: str | None) -> bool:
-    """A few whole numbers are numbered classes, and so are more once one is called positive."""
+    """Whether too many labels are numbers. With a `positive` one, more whole numbers may be."""
     found = [number for number in map(quantity, classes) if number and not number.unit]
     whole = all(number.value.is_integer() for number in found)
     return len(found) > (MANY_CLASSES if whole and positive else FEW_CODES)

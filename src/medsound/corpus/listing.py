@@ -76,7 +76,7 @@ class Listing:
         return [self._matching(entry, "data.join") for entry in sorted(set(self.data.join or []))]
 
     def digest(self) -> str:
-        """It changes with any table that is read, and with any name in a folder that is listed."""
+        """A digest of every table that is read, and of the file names in any listed folder."""
         names = [name for tables in (self.tables, *self.joined) for name in tables]
         return value_digest([(n, file_digest(self.folder / n)) for n in names], self.audio_files)
 

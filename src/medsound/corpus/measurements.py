@@ -49,7 +49,7 @@ def years(age: Quantity) -> Quantity | None:
 
 
 def are_years(ages: Iterable[float]) -> bool:
-    """A column of ages without a unit can also count months or days, and then runs far higher."""
+    """Whether ages without a unit are low enough to be years, and not months or days."""
     real = [age for age in ages if not _CODE.fullmatch(number_text(age))]
     return sum(age > OLDEST_YEARS for age in real) <= max(1, len(real) / 10)
 

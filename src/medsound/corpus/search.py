@@ -96,7 +96,7 @@ def _marks(tables: list[str]) -> dict[str, frozenset[str]]:
 
 
 def _check_nothing_is_shared(found: dict[str, dict[str, str]]) -> None:
-    """Paths in different folders that lead to one file were namesakes, and one of them is gone."""
+    """Stop if paths in different folders lead to one file, since one of theirs must be missing."""
     claims: dict[str, tuple[Parts, str]] = {}
     for table, files in found.items():
         for path, file in files.items():

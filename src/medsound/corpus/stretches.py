@@ -80,6 +80,7 @@ def overlapping(recordings: pd.DataFrame, files: pd.Series) -> pd.Series:
 
 
 def _cells(table: pd.DataFrame, side: str, name: str | None) -> pd.Series | None:
+    """The column `name`, or else the one whose name means this `side`: start or end."""
     usual = [c for c in table if "".join(sorted(set(name_words(c)) - _FILLERS)) in NAMES[side]]
     if not name and not usual:
         return None
@@ -100,7 +101,7 @@ def _unit(cells: pd.Series) -> str:
 
 
 def _seconds(cells: pd.Series) -> pd.Series:
-    """NaN where a cell is no time."""
+    """Each cell in seconds, or NaN if it holds no time."""
     bare = SECONDS_PER_UNIT.get(_unit(cells), 1.0)
 
     def read(cell: str) -> float:

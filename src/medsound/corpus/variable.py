@@ -65,9 +65,8 @@ class Variable:
         codes = np.unique(np.char.lower(self.values), return_inverse=True)[1]
         seen, counts = np.unique(codes[rows], return_counts=True)
         commonest = seen[np.argsort(-counts, kind="stable")[:MAX_CATEGORIES]]
-        return 2.0 * (
-            codes[:, None] == commonest
-        )  # so that two categories differ as a z-score does
+        # The factor sets two categories about as far apart as a high and a low z-score.
+        return 2.0 * (codes[:, None] == commonest)
 
 
 def joint_design(variables: Sequence[Variable], rows: np.ndarray) -> np.ndarray:

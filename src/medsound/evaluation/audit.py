@@ -16,6 +16,8 @@ PEOPLE_IN_A_STRATUM, MOST_STRATA = 12, 200
 
 
 class Audit:
+    """The controls' held-out margins and AUCs, with which any model's margins can be compared."""
+
     def __init__(self, plan: Plan, tested: HeldOut, controls: dict[str, Control]) -> None:
         self.tested = tested
 
@@ -36,9 +38,10 @@ class Audit:
         }
 
     def rivals(self, margins: np.ndarray) -> dict[str, Any]:
-        """For each control, the `whole` and each of its kinds beside a model's margins.
+        """The figures of each control's fits, by control, kind (such as `whole`) and name.
 
-        `predicts_label` allows for how many of them there are.
+        Each has its `auc`, how far that is `behind` the AUC of these margins, and whether it
+        `predicts_label` once the number of the control's fits is allowed for.
         """
         own, found = self.tested.within_folds.auc(margins), {}
         for control, kinds in self.aucs.items():
@@ -78,7 +81,7 @@ class Audit:
         return truth.auc(left, pairs).interval.named("remaining_auc") | foretold
 
     def _joined(self, members: list[np.ndarray]) -> np.ndarray:
-        """A logistic fusion with positive weights. It has one number for each member to learn."""
+        """The members' margins, summed with positive weights from a logistic regression."""
         truths = against_the_rest(self.tested.truth.labels, self.tested.truth.classes)
         columns = []
         for truth, scores in zip(truths.T, np.stack(members, axis=2).swapaxes(0, 1), strict=True):

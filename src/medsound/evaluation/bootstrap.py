@@ -37,5 +37,5 @@ def summarise_all(draws: dict[str, np.ndarray]) -> dict[str, float]:
 
 
 def mean_of_defined(draws: list[np.ndarray]) -> np.ndarray:
-    """The macro average over the classes that a resample holds."""
+    """The mean of several draws, such as each class's, over those that are not NaN."""
     return ratio(np.nansum(draws, axis=0), np.isfinite(draws).sum(axis=0))

@@ -23,14 +23,14 @@ class Calibration:
     sounds: dict[str, dict[str, list[list[float]]]] = field(default_factory=dict)
 
     def weighed(self, margins: np.ndarray, sounds: np.ndarray) -> np.ndarray:
-        """Recordings' margins as they count towards their person's. An unknown sound's stay."""
+        """Each recording's margins, shifted and scaled for its kind of sound if that is known."""
         margins = margins.copy()
         for name, own in self.sounds.items():
             margins[sounds == name] = (margins[sounds == name] - own["offsets"]) * own["factors"]
         return margins
 
     def probabilities(self, margins: np.ndarray) -> np.ndarray:
-        """(n, margins, members) to (n, classes)."""
+        """Probabilities shaped (n, classes), from margins shaped (n, margins, members)."""
         chances = sigmoid((margins * self.slopes).sum(axis=2) + self.intercepts)
         if chances.shape[1] == 1:
             return np.hstack([1 - chances, chances])

@@ -1,5 +1,6 @@
 """What a clinician asks of a test. Unless a figure names its class, it is the positive one."""
 
+from dataclasses import replace
 from itertools import combinations
 from typing import Any
 
@@ -10,8 +11,9 @@ from medsound.evaluation.intervals import Figures, Interval, Z
 from medsound.evaluation.metrics import Predictions, Truth
 from medsound.protocol.regression import log_odds, logistic, sigmoid
 
-PARTS = 5
-ONE_SIDED, SMALLEST_JUDGED = 0.9, 5
+PARTS = 5  # Each is calibrated on the others, when the calibration itself is judged.
+ONE_SIDED = 0.9  # the share of each class that gets the same decision
+SMALLEST_JUDGED = 5  # the people that a class needs in a part, unless it is a twentieth of them
 
 
 def decision_worth(truth: Truth, decisions: np.ndarray, prevalence: float | None) -> Figures:
@@ -58,7 +60,10 @@ def calibration_line(truth: Truth, probabilities: np.ndarray) -> Figures:
 
 
 def recalibrated_apart(truth: Truth, margins: np.ndarray) -> np.ndarray:
-    """Probabilities from calibrations that did not see the person, and so can be wrong."""
+    """Each person's probabilities, from a calibration that was fitted to other people.
+
+    One that was fitted to the same people would always look perfect.
+    """
     probabilities = np.zeros((len(margins), truth.classes))
     parts = np.argsort(np.argsort(truth.labels, kind="stable")) % PARTS
     for stratum, part in np.unique(np.column_stack([truth.strata, parts]), axis=0):
@@ -109,16 +114,9 @@ def by_class(truth: Truth, predictions: Predictions, classes: list[str]) -> dict
     found["pairs"] = []
     for first, second in combinations(range(len(classes)), 2):
         rows = np.flatnonzero(np.isin(labels, [first, second]))
-        pair = Truth(
-            1 * (labels[rows] == second),
-            2,
-            truth.strata[rows],
-            truth.counts[rows],
-            truth.cross_validated,
-        )
-        shares = probabilities[rows][:, [second]] / probabilities[rows][:, [first, second]].sum(
-            axis=1, keepdims=True
-        )
+        pair = replace(truth.take(rows), labels=1 * (labels[rows] == second), classes=2)
+        both = probabilities[np.ix_(rows, [first, second])]
+        shares = both / both.sum(axis=1, keepdims=True)
         names = {"classes": [classes[first], classes[second]]}
         found["pairs"].append(names | pair.auc(shares).interval.named("auc"))
     return found

@@ -61,7 +61,7 @@ def pair_shifts(margins: np.ndarray, labels: tuple[int, int], held_out: np.ndarr
 
 
 def mean_shifts(shifts: np.ndarray) -> list[Figures]:
-    """Of each column over the pairs."""
+    """The mean of each column of `shifts`, which has a row for each pair, with its interval."""
     errors = shifts.std(axis=0, ddof=1) / np.sqrt(len(shifts))
     return _judged(shifts.mean(axis=0), errors, len(shifts))
 
@@ -95,7 +95,7 @@ def measure_shifts(
 
 
 def _judged(shifts: np.ndarray, errors: np.ndarray, size: int) -> list[Figures]:
-    """With Student's intervals. Whether one `counts` allows for how many there are."""
+    """Each shift with Student's interval, and whether it `counts`, allowing for their number."""
     usual, strict = stdtrit(size - 1, [0.975, 1 - 0.025 / max(len(shifts), 1)])
     return [
         Interval(shift, shift - usual * error, shift + usual * error).named("shift")

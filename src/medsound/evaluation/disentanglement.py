@@ -125,9 +125,7 @@ def _mig_and_dci(
             if len(set(truth)) < 2:
                 continue
             shares = np.array([_information_share(_binned(z), truth) for z in latent[units].T])
-            top, second = sorted((shares[block].max() for block in blocks.values()), reverse=True)[
-                :2
-            ]
+            *_, second, top = sorted(shares[block].max() for block in blocks.values())
             forest = ExtraTreesClassifier(20, max_features=None, max_depth=4, random_state=0)
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore", UserWarning)  # many categories for few recordings

@@ -18,7 +18,10 @@ LEAST_SEPARATION = 0.05
 
 
 class Weighing(NamedTuple):
-    """Of one member in one fit. There is a row for each sound, and a last one for any sound."""
+    """How one member's margins are shifted and scaled in one fit.
+
+    There is a row for each kind of sound, and a last one for a recording of no known kind.
+    """
 
     offsets: np.ndarray
     factors: np.ndarray
@@ -29,19 +32,25 @@ class Weighing(NamedTuple):
 
 
 class _Contrast(NamedTuple):
+    """How people's margins differ between each class and the rest."""
+
     middle: np.ndarray
     spread: np.ndarray
     separation: np.ndarray
     variance: np.ndarray  # of the separation
 
     def shrunk(self, value: np.ndarray, usual: np.ndarray | float, varies: float) -> np.ndarray:
+        """The `value`, drawn the further towards `usual` the fewer people it rests on."""
         return usual + (value - usual) * varies / (varies + self.variance)
 
 
 def weigh(
     cohort: Cohort, units: np.ndarray, margins: np.ndarray, sounds: np.ndarray, *, fused: bool
 ) -> Weighing:
-    """From the `margins` of held-out `units`. A member that is not `fused` keeps its scale."""
+    """Learn a member's weighing from the `margins` of the `units` that its fit held out.
+
+    A model that is not `fused` with others keeps its scale.
+    """
     shape = (sounds.max() + 2, margins.shape[1])
     offsets, factors = np.zeros(shape), np.ones(shape)
     if not fused and sounds.max() < 0:
@@ -75,7 +84,8 @@ def _within_sites(cohort: Cohort, units: np.ndarray, margins: np.ndarray) -> np.
 
 def _contrast(cohort: Cohort, units: np.ndarray, margins: np.ndarray) -> _Contrast:
     classes = len(cohort.classes)
-    people, owners = np.unique((cohort.subjects * classes + cohort.labels)[units], False, True)
+    keys = (cohort.subjects * classes + cohort.labels)[units]
+    people, owners = np.unique(keys, return_inverse=True)
     means = mean_by_owner(margins[units], owners, len(people))
     truths = against_the_rest(people % classes, classes)
     sizes = np.array([truths.sum(axis=0), (~truths).sum(axis=0)]).clip(1e-9)

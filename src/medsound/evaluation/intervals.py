@@ -18,11 +18,11 @@ from medsound.evaluation.bootstrap import DIGITS
 Z = NormalDist().inv_cdf(0.975)
 CANDIDATES = (1 - np.cos(np.linspace(0, np.pi, 1001))) / 2  # closer together near 0 and 1
 # In cross-validation everybody also trains the models that score the others, which a bootstrap of
-# fixed scores cannot see. That nearly doubles the variance at chance, and adds half as much this
-# many standard errors above chance, or below it.
+# fixed scores cannot see. At chance, that adds `ADDED_AT_CHANCE` of the variance. The addition has
+# halved at `HALVED_ABOVE` standard errors above chance, and at `HALVED_BELOW` below it.
 ADDED_AT_CHANCE, HALVED_ABOVE, HALVED_BELOW = 0.9, 3.0, 0.7
-# The exported model is one more fit, whose margins lie a little off those of the folds. A share's
-# variance gains these parts: one as it is, one for the root of its people, and one over them.
+# The exported model is one more fit, whose margins lie a little off those of the folds. For a share
+# of n people, that adds a + b * sqrt(n) + c / n times the binomial variance. These are a, b and c.
 ADDED_TO_SHARES = 0.4, 0.05, 2.0
 
 Figures = dict[str, float]
@@ -34,7 +34,7 @@ class Interval(NamedTuple):
     high: float
 
     def named(self, name: str) -> Figures:
-        """Its three figures; nothing when it is undefined."""
+        """The figures `name`, `name_low` and `name_high`, or none if it is undefined."""
         if not np.isfinite(self).all():
             return {}
         names = (name, f"{name}_low", f"{name}_high")
@@ -54,7 +54,7 @@ class Auc:
 
     @classmethod
     def mean(cls, parts: Sequence["Auc"]) -> "Auc":
-        """Of those that are defined. A resample that lacks one counts it at its own value."""
+        """The mean of the defined AUCs. Where a resample lacks one, its own value stands in."""
         defined = [part for part in parts if np.isfinite(part.value)] or parts
         filled = [np.where(np.isnan(part.draws), part.value, part.draws) for part in defined]
         sizes = np.vstack([part.sizes for part in defined])
@@ -113,7 +113,7 @@ class Auc:
         return auc * (1 - auc) * each.mean(axis=0) / len(each)
 
     def variance(self, auc: np.ndarray) -> np.ndarray:
-        """That of this figure, if each of these were the true AUC."""
+        """The variance that this figure would have, if each value of `auc` were the true one."""
         at_value, at_chance = self._by_formula(np.array([self.value, 0.5]))
         variance = self._by_formula(auc) * _excess(self.draws, at_value)
         if not self.cross_validated:

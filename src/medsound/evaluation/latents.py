@@ -45,7 +45,7 @@ class Latents:
         return points, {"label": points["label"].to_numpy(dtype=str), **colourings}
 
     def _shown(self, variable: Variable) -> np.ndarray:
-        """Without the rare categories and the extreme measurements, which a figure would name."""
+        """The values, less rare categories and extreme measurements, which could name a person."""
         values, subjects = variable.values, self.cohort.subjects
         if variable.numeric:
             low, high = blurred_quantiles(values, subjects, [0, 1]) or (np.nan, np.nan)

@@ -55,7 +55,7 @@ class Truth:
         return replace(self, **taken)
 
     def within(self, strata: np.ndarray) -> "Truth":
-        """With each of its strata divided further, by values of any kind."""
+        """The same truth, with each stratum divided further by these values."""
         values, codes = np.unique(strata, return_inverse=True)
         return replace(self, strata=self.strata * len(values) + codes)
 
@@ -64,7 +64,10 @@ class Truth:
         return [ranking.pairs_within(self.labels == t, self.strata) for t in self.targets]
 
     def auc(self, scores: np.ndarray, pairs: list[list[ranking.Pairs]] | None = None) -> Auc:
-        """`scores` is (n, margins), or (n, classes). `pairs` holds those of each target."""
+        """The mean AUC over the target classes, of scores shaped (n, margins) or (n, classes).
+
+        `pairs` has, for each target, the pairs to compare; by default, all within a stratum.
+        """
         return Auc.mean(self.auc_of_each(scores, pairs))
 
     def auc_of_each(

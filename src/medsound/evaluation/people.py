@@ -30,7 +30,7 @@ class People:
         return len(self.first)
 
     def mean(self, values: np.ndarray) -> np.ndarray:
-        """Of each person's rows. It is rounded, so that people with equal rows stay tied."""
+        """The mean of each person's rows, rounded so that people with equal rows stay tied."""
         totals = np.zeros((len(self), *values.shape[1:]))
         np.add.at(totals, self.owners, (values.T * self.shares).T)
         return totals.round(12)
@@ -41,7 +41,9 @@ class People:
         values, owners = variable.values[known], self.owners[known]
         if variable.numeric:
             return Variable(pd.Series(values).groupby(owners).mean().reindex(everybody).to_numpy())
-        _, rows, sizes = np.unique(_combined([owners, values]), True, return_counts=True)
+        _, rows, sizes = np.unique(
+            _combined([owners, values]), return_index=True, return_counts=True
+        )
         rows = rows[np.argsort(sizes, kind="stable")]
         found = np.full(len(self), "", variable.values.dtype)
         found[owners[rows]] = values[rows]  # The commonest is written last.

@@ -9,7 +9,7 @@ import numpy as np
 
 from medsound.config.catalogue import CHANNEL, COVARIATES, GIVEN
 from medsound.config.schema import Evaluate
-from medsound.corpus.covariates import read_covariates
+from medsound.corpus.covariates import covariates_of_people
 from medsound.evaluation import clinical
 from medsound.evaluation.audit import Audit
 from medsound.evaluation.given import scored_as_given
@@ -27,7 +27,7 @@ LARGE_SITE = 30  # people
 
 
 class Evaluation:
-    """`candidates` has the margins of each audio model's members."""
+    """Every model's figures and verdict. `candidates` has each audio model's members' margins."""
 
     def __init__(
         self,
@@ -108,7 +108,7 @@ class Evaluation:
         }
 
     def audit_metrics(self) -> dict[str, Any]:
-        """The same, under the names of metrics/audit.json."""
+        """The content of `confounding`, under the names that metrics/audit.json has."""
         found = self.confounding()
         controls, groups = found.pop("controls"), found.pop("notes")[CHANNEL]["groups"]
         covariates, channel = controls[COVARIATES], controls[CHANNEL]
@@ -170,12 +170,11 @@ class Evaluation:
 
     @cached_property
     def _groups(self) -> dict[str, dict[str, np.ndarray]]:
-        """A person may have every kind of sound, so that column makes no groups of people."""
-        tested, sound = self.tested, self.plan.cohort.roles.get("sound")
+        """For each covariate, the people in each of its groups."""
+        tested = self.tested
         return {
             name: groups_of(tested.typical(variable), tested.subjects)
-            for name, variable in read_covariates(tested.cohort, self.covariates).items()
-            if name != sound
+            for name, variable in covariates_of_people(tested.cohort, self.covariates).items()
         }
 
     @property

@@ -43,8 +43,11 @@ class HeldOut:
 
     @cached_property
     def within_folds(self) -> Truth:
-        """For a fair comparison with a control. Its scores are often tied within a fold, and the
-        small differences between folds' models break those ties against it."""
+        """The truth under which only people of one fold are compared, as is fair to a control.
+
+        Its scores are often tied within a fold, and the small differences between the folds' models
+        would break those ties against it.
+        """
         return self.truth.within(self.fit_numbers[self.people.first])
 
     def typical(self, variable: Variable) -> Variable:
@@ -60,7 +63,7 @@ class HeldOut:
 
 
 def people_of(plan: Plan, rows: np.ndarray, *keys: np.ndarray, by_site: bool = False) -> People:
-    """Under `split.by: segment`, as in the paper, each segment counts by itself."""
+    """The people behind the units in `rows`. Under `split.by: segment`, each unit is one."""
     cohort = plan.cohort
     who = rows if cohort.leaky else cohort.subjects[rows]
     sites = [cohort.sites[rows]] if by_site else []
@@ -82,7 +85,7 @@ class Scored:
         ]
 
     def margins(self, tested: HeldOut, *, as_recordings: bool = False) -> np.ndarray:
-        """Of each person or recording: the mean over their test fits, summed over members."""
+        """Each person's or recording's margins: the mean over test fits, summed over members."""
         sounds = np.full_like(self.sounds, -1) if as_recordings else self.sounds
         found = self._fused([(fit, fit.test) for fit in tested.fits], sounds)[tested.rows]
         return found if as_recordings else tested.people.mean(found)
@@ -105,7 +108,7 @@ class Scored:
 
     @cached_property
     def calibrations(self) -> dict[str, Calibration]:
-        """From everybody's out-of-fold margins. A hold-out's test part is left out of it."""
+        """Each group's calibration, from out-of-fold margins but never a hold-out's test part."""
         found, tested, classes = {}, self.tested, len(self.plan.cohort.classes)
         for final in self.plan.finals:
             own = tested.groups == final.group
@@ -122,7 +125,7 @@ class Scored:
         return found
 
     def exported(self, final: Fit) -> Calibration:
-        """For a final fit's members, which are weighed as they were in the folds on average."""
+        """The calibration of a final fit, which weighs its members as the folds did on average."""
         folds = self.plan.only("fold", "repeat").fits
         names = [fit.name for fit in folds if fit.group == final.group]
         means = [np.mean([own[n] for n in names if n in own], axis=0) for own in self.weighings]

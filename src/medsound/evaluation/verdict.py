@@ -73,7 +73,7 @@ def strongest_predictor(control: Figures) -> Figures | None:
 
 
 def _explains(rival: Figures, remains: bool) -> bool:
-    """It is shown to do as well, or it seems to and nothing is shown to be left."""
+    """Whether a rival is shown to do as well, or seems to while no part of the result `remains`."""
     close = rival["predicts_label"] and rival["behind"] <= AS_WELL
     return does_as_well(rival) or (close and (not remains or rival["behind"] <= 0))
 
@@ -86,6 +86,7 @@ def _explanations(name: str, control: Figures, remains: bool) -> list[str]:
 
 
 def _against(name: str, control: Figures, figures: Figures, remains: bool) -> str:
+    """The check that the model does clearly better than a control."""
     if _explanations(name, control, remains):
         return FAILED
     if (rival := strongest_predictor(control)) is None:
@@ -97,7 +98,10 @@ def _against(name: str, control: Figures, figures: Figures, remains: bool) -> st
 
 
 def _survives(figures: Figures, name: str, doubted: bool) -> str:
-    """An AUC on fewer pairs may be too uncertain to tell. That fails only if a doubt needs it."""
+    """The check that a stricter AUC, which rests on fewer pairs, still beats chance.
+
+    One that is too uncertain to tell fails only if another finding has left the result `doubted`.
+    """
     if name not in figures:
         return FAILED if doubted and name == "remaining_auc" else NOT_POSSIBLE
     if beats_chance(figures, name):
@@ -106,6 +110,7 @@ def _survives(figures: Figures, name: str, doubted: bool) -> str:
 
 
 def _keeps_half(figures: Figures, name: str) -> bool:
+    """Whether the AUC `name` has at least half of the main AUC's lead over chance."""
     return figures[name] - 0.5 >= max(figures["auc"] - 0.5, 0) / 2
 
 

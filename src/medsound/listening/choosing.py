@@ -2,7 +2,10 @@
 
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
+
+from medsound.evaluation.stored_scores import scores_in
 
 MISTAKES_OF_EACH_LABEL = 10
 # Only so many rows of a list are decoded for a spectrogram, so that a large study stays quick.
@@ -22,13 +25,12 @@ class Section(NamedTuple):
 
 
 def mistakes(predictions: pd.DataFrame, classes: list[str]) -> Section:
-    """The wrong predictions of one model that left their label the least chance."""
+    """The wrong predictions in which one model gave the true label the lowest probability."""
     wrong = predictions[predictions["label"] != predictions["prediction"]]
-    chances = pd.Series(0.0, wrong.index)
-    for name in classes:
-        scores = wrong[f"score_{name}" if len(classes) > 2 else "score"].astype(float)
-        is_first_of_two = [name] == classes[:-1]
-        chances = chances.mask(wrong["label"] == name, 1 - scores if is_first_of_two else scores)
+    scores = scores_in(wrong, classes)
+    if len(classes) == 2:
+        scores = np.hstack([1 - scores, scores])
+    chances = scores[np.arange(len(wrong)), pd.Index(classes).get_indexer(wrong["label"])]
     worst = wrong.assign(chance=chances).sort_values(["chance", "recording"])
     worst = worst.drop_duplicates("recording").groupby("label").head(MISTAKES_OF_EACH_LABEL)
     rows = [

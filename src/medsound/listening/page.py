@@ -81,7 +81,7 @@ def write_page(
 
 
 def _located(files: list[str], locate: Locate) -> list[str]:
-    """An excluded row's path may fit several files, which stops nothing here: it gets none."""
+    """The path of each file, or "" for an ambiguous one. Halving the list singles those out."""
     try:
         return locate(files)
     except UserError:

@@ -11,11 +11,9 @@ from medsound.corpus.cohort import Cohort
 from medsound.report import tripod
 from medsound.report.cohort_table import COHORT_NOTE, Row, cohort_rows
 from medsound.report.conclusion import CHECKS
-from medsound.report.legends import fixed
 from medsound.report.stored import ordered_models
-from medsound.report.wording import Figures
+from medsound.report.wording import ENDS, Figures, fixed
 
-ENDS = ("", "_low", "_high")
 RESULTS = {
     "auc": "AUC",
     "sensitivity": "Sensitivity",
@@ -39,7 +37,7 @@ class Table:
     header: list[str]
     rows: list[Row]
     note: str = ""
-    numbers: pd.DataFrame | None = None  # behind cells of estimates
+    numbers: pd.DataFrame | None = None  # the plain numbers behind its cells, if they are estimates
 
     def frame(self) -> pd.DataFrame:
         """For the CSV file, where an estimate is three columns of plain numbers."""
@@ -49,7 +47,7 @@ class Table:
 
 
 def tables(params: Params, cohort: Cohort, metrics: dict[str, Any]) -> dict[str, Table]:
-    """By the name of each one's file, in the order of the document."""
+    """Every table, under the name of its file and in the order of the document."""
     primary, people = params.evaluate.primary, cohort.people
     found = {
         "cohort": Table(

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from medsound.corpus.cohort import Cohort
-from medsound.corpus.covariates import read_covariates
+from medsound.corpus.covariates import covariates_of_people
 from medsound.corpus.privacy import MIN_SUBJECTS, coarse, common_levels
 from medsound.corpus.variable import Variable
 from medsound.evaluation.people import People
@@ -37,7 +37,8 @@ def cohort_rows(cohort: Cohort, covariates: list[str]) -> list[Row]:
     labels, subjects = cohort.labels[whole], cohort.subjects[whole]
     classes = range(len(cohort.classes))
     recordings = [*(labels == label for label in classes), labels >= 0]
-    # One who changed class is in two of the columns, and once in the last.
+    # Every recording is listed twice, under its class and under "all". So somebody who changed
+    # class counts in two of the classes' columns, but only once in the last.
     who = subjects if cohort.has_subjects else whole
     keys = [np.r_[who, who], np.r_[labels, np.full_like(labels, len(classes))]]
     people, twice = People.of(keys, np.zeros_like(keys[0])), np.r_[whole, whole]
@@ -45,8 +46,7 @@ def cohort_rows(cohort: Cohort, covariates: list[str]) -> list[Row]:
 
     rows = [Row("Subjects", [f"{c.sum():,}" for c in columns])] if cohort.has_subjects else []
     rows.append(Row("Recordings", [f"{chosen.sum():,}" for chosen in recordings]))
-    variables = read_covariates(cohort, covariates)
-    variables.pop(cohort.roles.get("sound", ""), None)
+    variables = covariates_of_people(cohort, covariates)
     variables["Sample rate (Hz)"] = Variable(cohort.quality["sample_rate"].to_numpy(dtype=str))
     for name, variable in variables.items():
         rows += _describe(
@@ -93,7 +93,7 @@ def _describe(
 
 
 def _mean(values: np.ndarray, subjects: np.ndarray) -> str:
-    """With the standard deviation. A median would be one person's own value."""
+    """The mean and standard deviation. A median would be one person's own value."""
     if len(set(subjects)) < MIN_SUBJECTS:
         return "\u2013"
     mean, spread = (coarse(x, values.std()) for x in (values.mean(), values.std(ddof=1)))

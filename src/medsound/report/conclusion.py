@@ -36,7 +36,7 @@ UNSEEN = (
 
 
 def conclusion(verdict: Figures, figures: Figures, audit: Figures) -> Finding:
-    """`verdict` is as `evaluate` stored it, and `figures` are the primary model's."""
+    """The stored `verdict` in words, with what would settle it. `figures` are its model's."""
     checks, auc = verdict["checks"], f"The AUC is {interval(figures, 'auc')}."
     if verdict["verdict"] == HOLDS:
         if checks["unseen_sites"] == NOT_POSSIBLE:

@@ -77,7 +77,7 @@ def _telling(parts: Figures) -> list[tuple[str, Figures]]:
 
 
 def _named(covariates: Figures) -> str:
-    """The input of the covariates' strongest model."""
+    """Words for the column or columns that the strongest model of the covariates reads."""
     strongest, parts = strongest_predictor(covariates), covariates["parts"]
     alone = [covariate(name) for name in parts if parts[name] is strongest]
     whole = strongest is None or strongest is covariates["whole"][COVARIATES]
@@ -86,7 +86,7 @@ def _named(covariates: Figures) -> str:
 
 
 def _alone(what: str, control: Figures, figures: Figures) -> Finding:
-    """On the control's strongest form, so that a weak input cannot hide a telling one."""
+    """Compares the model with a control's strongest fit, which weak inputs cannot water down."""
     rival = strongest_predictor(control) or next(iter(control["whole"].values()))
     if does_as_well(rival):
         tone, claim = (

@@ -1,4 +1,4 @@
-"""The study's title, each figure's legend and the form of numbers, for page and manuscript."""
+"""The study's title and each figure's legend, for the page and the manuscript."""
 
 from typing import Any
 
@@ -6,10 +6,6 @@ from medsound.config.schema import Params
 from medsound.corpus.cohort import Cohort
 from medsound.report.cue_plots import cues_legend
 from medsound.report.wording import capital, listing
-
-
-def fixed(value: float) -> str:
-    return f"{round(value, 2) + 0:.2f}".replace("-", "\u2212")
 
 
 def study_title(params: Params, cohort: Cohort) -> str:
@@ -21,7 +17,7 @@ def study_title(params: Params, cohort: Cohort) -> str:
 
 
 def legends(params: Params, metrics: dict[str, Any]) -> dict[str, str]:
-    """By the figure's name."""
+    """The legend of each figure, under the name of its file."""
     drawn = "Long-term spectra (level against frequency)"
     if params.features.kind == "logmel":
         drawn = "Spectrograms (time to the right, frequency upwards)"

@@ -27,14 +27,12 @@ FILLS = {"zeros": "padding a shorter one with zeros", "mirror": "mirroring a sho
 
 def methods(params: Params, plan: Plan, metrics: dict[str, Any]) -> list[str]:
     """The paragraphs. A study without audio models of its own only audits given scores."""
-    data, trains = (
-        f"{_recordings(params, plan, metrics['split'])} {_segments(params)}",
-        audio_models(params),
-    )
+    data = f"{_recordings(params, plan, metrics['split'])} {_segments(params)}"
+    trains = bool(audio_models(params))
     return [
         f"{data} {_clips(params)}" if trains else data,
         describe_models(params),
-        (_validation if trains else _given_only)(params, plan),
+        _validation(params, plan) if trains else _given_only(params, plan),
         _statistics(params, plan),
         _audit(plan, metrics),
     ]

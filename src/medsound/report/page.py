@@ -17,27 +17,19 @@ from medsound.report import tripod
 from medsound.report.cohort_table import COHORT_NOTE, cohort_rows, fit_rows
 from medsound.report.conclusion import CHECKS, UNSEEN
 from medsound.report.cue_plots import cues_summary
-from medsound.report.legends import fixed, legends, study_title
+from medsound.report.legends import legends, study_title
 from medsound.report.methods import methods
 from medsound.report.stored import ordered_models
-from medsound.report.wording import Finding
+from medsound.report.wording import Finding, fixed
 from medsound.runner.margins import hardware_of, members_of
 from medsound.version import __version__
 
 LEADING_PARTS = 2  # of the channel; the findings on the others are folded away
 HIDDEN = "(a local path)"
 LIBRARIES = [
-    "dvc",
-    "torch",
-    "numpy",
-    "scikit-learn",
-    "librosa",
-    "av",
-    "pydub",
-    "pandas",
-    "onnxruntime",
+    *("dvc", "torch", "numpy", "scikit-learn", "librosa", "av", "pydub", "pandas", "onnxruntime"),
+    *("transformers", "praat-parselmouth"),
 ]
-OPTIONAL_LIBRARIES = ["transformers", "praat-parselmouth"]
 
 
 def render(
@@ -89,7 +81,7 @@ def render(
 
 
 def _params_text(params: Params) -> str:
-    """All but the workers' params, which change no result, and the paths on the user's machine."""
+    """The params as YAML, less local paths and the workers' params, which change no result."""
     sections = {key: value for key, value in asdict(params).items() if key not in WORKER_PARAMS}
     sections["baselines"] |= sections["baselines"].pop("sections")
     sections["data"]["path"] = sections["data"]["path"] and HIDDEN
@@ -108,7 +100,7 @@ def _without_paths(value: Any) -> Any:
 
 def _versions() -> dict[str, str]:
     versions = {"medsound": __version__, "Python": python_version()}
-    for name in [*LIBRARIES, *OPTIONAL_LIBRARIES]:
+    for name in LIBRARIES:
         with suppress(metadata.PackageNotFoundError):
             versions[name] = metadata.version(name)
     return versions

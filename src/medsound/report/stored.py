@@ -22,7 +22,7 @@ BAND_RESAMPLES = 200
 
 
 def load_metrics(deps: list[Path], primary: str) -> dict[str, Any]:
-    """A stage's JSON deps by name, the `audit` and `verdict`, and `cues` if that has run."""
+    """The content of each JSON file in `deps` by its name, with `audit`, `verdict` and `cues`."""
     metrics = {path.stem: read_json(path) for path in deps if path.suffix == ".json"}
     cues = paths.CUES / "cues.json"
     return metrics | {

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 from medsound.corpus.covariates import FILE_PROPERTIES
 
 Figures = dict[str, Any]
+ENDS = ("", "_low", "_high")  # of the names of a figure and of its interval's two limits
 
 
 class Finding(NamedTuple):
@@ -16,11 +17,13 @@ class Finding(NamedTuple):
 Named = tuple[str, Finding]  # with an id that stays the same from study to study
 
 
+def fixed(value: float, *, signed: bool = False) -> str:
+    """With two decimals and a true minus sign. What rounds to zero is never negative."""
+    return f"{round(value, 2) + 0:{'+' if signed else ''}.2f}".replace("-", "\u2212")
+
+
 def interval(figures: Figures, name: str, *, signed: bool = False) -> str:
-    value, low, high = (
-        f"{round(figures[name + end], 2) + 0:{'+' if signed else ''}.2f}".replace("-", "\u2212")
-        for end in ("", "_low", "_high")
-    )
+    value, low, high = (fixed(figures[name + end], signed=signed) for end in ENDS)
     return f"{value} (95% interval {low} to {high})"
 
 
@@ -41,5 +44,5 @@ def covariate(name: str) -> str:
 
 
 def people_in(figures: Figures) -> str:
-    """Without ids, nobody may call them subjects."""
+    """The word for those whom the figures count. Without ids, they are only recordings."""
     return "subjects" if "subjects" in figures else "recordings"
