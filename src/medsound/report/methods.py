@@ -3,7 +3,7 @@
 from typing import Any
 
 from medsound.config import paths
-from medsound.config.catalogue import COVARIATES, ENSEMBLE, GIVEN, audio_models
+from medsound.config.catalogue import COVARIATES, ENSEMBLE, audio_models
 from medsound.config.schema import Params
 from medsound.corpus.cohort import Cohort
 from medsound.corpus.values import category_key
@@ -166,7 +166,7 @@ def _statistics(params: Params, plan: Plan) -> str:
     text = f"{scores} became probabilities by Platt scaling, fitted on {source}. {decision}"
     if cut := settings.threshold:
         text = f"{text} But the" if audio_models(params) else "The"
-        text += f" scores of {GIVEN} were taken as probabilities, with a threshold of {cut:g}."
+        text += f" given scores were taken as probabilities, with a threshold of {cut:g}."
     if len(cohort.classes) > 2:
         text += " Figures are macro averages of each class against the rest."
     if settings.prevalence:

@@ -40,13 +40,13 @@ BALANCING = {
 
 def describe_models(params: Params) -> str:
     primary, models = params.evaluate.primary, audio_models(params)
-    sentences = [f"The primary model was {primary}."]
+    sentences = [f"The primary model was {quoted(primary) if primary == GIVEN else primary}."]
     if column := params.data.columns.score:
         ranks = "" if params.evaluate.threshold else " Only their order was used."
         sentences.append(
-            f"The model {GIVEN} was trained elsewhere, and its scores were read from the column "
-            f"{quoted(column)}. It was taken not to have learned from the people whom it scored."
-            f"{ranks}"
+            f"The model {quoted(GIVEN)} was trained elsewhere, and its scores were read from the "
+            f"column {quoted(column)}. It was taken not to have learned from the people whom it "
+            f"scored.{ranks}"
         )
     if set(models) - {primary}:
         sentences.append("The other models were exploratory.")
