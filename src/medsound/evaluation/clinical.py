@@ -115,7 +115,7 @@ def by_class(truth: Truth, predictions: Predictions, classes: list[str]) -> dict
     for first, second in combinations(range(len(classes)), 2):
         rows = np.flatnonzero(np.isin(labels, [first, second]))
         pair = replace(truth.take(rows), labels=1 * (labels[rows] == second), classes=2)
-        both = probabilities[np.ix_(rows, [first, second])]
+        both = probabilities[rows][:, [first, second]]
         shares = both / both.sum(axis=1, keepdims=True)
         names = {"classes": [classes[first], classes[second]]}
         found["pairs"].append(names | pair.auc(shares).interval.named("auc"))
