@@ -131,7 +131,7 @@ def embed(recordings: Recordings, model: ModelOption, channel: ChannelOption = N
 
 @app.command()
 def validate(
-    table: Annotated[Path, typer.Argument(help="A labelled table, or COUGHVID's folder.")],
+    table: Annotated[Path, typer.Argument(help="A table, a folder of classes, or COUGHVID's.")],
     model: ModelOption,
     label: Annotated[str | None, typer.Option(help="The column of labels.")] = None,
     positive: Annotated[str | None, typer.Option(help="The label that means ill.")] = None,
@@ -140,6 +140,9 @@ def validate(
     ] = None,
     path: PathOption = "path",
     subject: SubjectOption = None,
+    pattern: Annotated[
+        str | None, typer.Option(help="Columns in the paths, as in {label}/{subject}_{sound}.wav.")
+    ] = None,
     encoding: EncodingOption = None,
     channel: ChannelOption = None,
     per_recording: Annotated[
@@ -152,7 +155,7 @@ def validate(
         Path | None, typer.Option(metavar="DIR", help="Write the full report and audit there.")
     ] = None,
 ) -> None:
-    """Score a frozen model on another labelled table. Prints its metrics as CSV."""
+    """Score a frozen model on other labelled recordings. Prints its metrics as CSV."""
     from medsound.inference import validation
 
     if report:
@@ -161,7 +164,7 @@ def validate(
         external.check_folder(report)
     scorer = _open(model, channel)
     data = validation.described(
-        table, scorer, label, positive, classes or [], path, subject, encoding
+        table, scorer, label, positive, classes or [], path, subject, encoding, pattern
     )
     result = validation.validate(scorer, data)
     for recording in result.trained_on:

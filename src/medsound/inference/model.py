@@ -114,17 +114,19 @@ class Model(Scorer):
         classes: Sequence[str] = (),
         path: str = "path",
         subject: str | None = None,
+        pattern: str | None = None,
         encoding: str | None = None,
     ) -> validation.Validation:
         """Score the model on another labelled table, less the people whom it was trained on.
 
         Args:
-            table: A table as for a study, or COUGHVID's folder.
+            table: A table as for a study, a folder with one folder for each class, or COUGHVID's.
             label: The column of labels; by default `label`, or COUGHVID's `status`.
             positive: The table's word for the model's positive class, where that is not evident.
             classes: The labels to keep; by default all.
             path: The column of file paths.
             subject: The column of subject ids. Without one, each file counts as one person.
+            pattern: The columns that the files' paths hold, such as "{label}/{subject}_*.wav".
             encoding: The table's encoding, such as "cp1251".
 
         Returns:
@@ -139,6 +141,6 @@ class Model(Scorer):
         """
         word = None if positive is None else str(positive)
         data = validation.described(
-            Path(table), self, label, word, classes, path, subject, encoding
+            Path(table), self, label, word, classes, path, subject, encoding, pattern
         )
         return validation.validate(self, data)

@@ -3,9 +3,12 @@
 `counts` says how often each row is drawn in each resample, shaped (rows, resamples).
 """
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+
+MANY_RESAMPLES = 300
 
 
 class Pairs(NamedTuple):
@@ -15,26 +18,12 @@ class Pairs(NamedTuple):
     negatives: np.ndarray
 
 
-def pairs_within(
-    truth: np.ndarray,
-    strata: np.ndarray,
-    measures: np.ndarray | None = None,
-    tolerances: np.ndarray | None = None,
-) -> list[Pairs]:
-    """The pairs from one stratum whose (n, k) `measures` differ by no more than `tolerances`.
-
-    Rows of a negative stratum are left out.
-    """
-    found = []
-    for stratum in np.unique(strata[strata >= 0]):
-        positives, negatives = (np.flatnonzero((strata == stratum) & s) for s in (truth, ~truth))
-        if measures is None or tolerances is None or not measures.size:
-            found.append(Pairs(positives, negatives))
-            continue
-        for profile in np.unique(measures[positives], axis=0):
-            alike = (measures[positives] == profile).all(axis=1)
-            near = (abs(measures[negatives] - profile) <= tolerances + 1e-9).all(axis=1)
-            found.append(Pairs(positives[alike], negatives[near]))
+def pairs_within(truth: np.ndarray, strata: np.ndarray) -> list[Pairs]:
+    """The positive and the negative rows of each stratum. A negative stratum is left out."""
+    found = [
+        Pairs(*(np.flatnonzero((strata == stratum) & side) for side in (truth, ~truth)))
+        for stratum in np.unique(strata[strata >= 0])
+    ]
     return [pairs for pairs in found if pairs.positives.size and pairs.negatives.size]
 
 
@@ -43,8 +32,7 @@ def auc(scores: np.ndarray, pairs: list[Pairs], counts: np.ndarray) -> np.ndarra
     won, total = np.zeros((2, counts.shape[1]))
     for positives, negatives in pairs:
         ordered = negatives[np.argsort(scores[negatives])]
-        below = np.zeros((len(ordered) + 1, counts.shape[1]), np.int32)
-        np.cumsum(counts[ordered], axis=0, dtype=np.int32, out=below[1:])
+        below = _totals(counts[ordered])
         lower = below[scores[ordered].searchsorted(scores[positives], "left")]
         upper = below[scores[ordered].searchsorted(scores[positives], "right")]
         won += (counts[positives] * (lower + upper)).sum(axis=0) / 2
@@ -54,9 +42,9 @@ def auc(scores: np.ndarray, pairs: list[Pairs], counts: np.ndarray) -> np.ndarra
 
 def average_precision(scores: np.ndarray, truth: np.ndarray, counts: np.ndarray) -> np.ndarray:
     order = np.argsort(-scores)
-    last_of_tie = np.searchsorted(-scores[order], -scores[truth], "right") - 1
-    flagged = counts[order].cumsum(axis=0, dtype=np.int32)[last_of_tie]
-    found = (counts[order] * truth[order, None]).cumsum(axis=0, dtype=np.int32)[last_of_tie]
+    at_least = np.searchsorted(-scores[order], -scores[truth], "right")
+    flagged = _totals(counts[order])[at_least]
+    found = _totals(counts[order] * truth[order, None])[at_least]
     precisions = found / np.maximum(flagged, 1)
     return ratio((counts[truth] * precisions).sum(axis=0), counts[truth].sum(axis=0))
 
@@ -78,3 +66,14 @@ def rank_correlation(
 def ratio(numerator: np.ndarray, denominator: np.ndarray) -> np.ndarray:
     """NaN where the denominator is zero."""
     return numerator / np.where(denominator > 0, denominator, np.nan)
+
+
+def _totals(counts: np.ndarray) -> np.ndarray:
+    """The sums of the first 0, 1, 2 and more rows."""
+    totals = np.zeros((len(counts) + 1, counts.shape[1]), np.int32)
+    totals[1:] = counts
+    if counts.shape[1] < MANY_RESAMPLES:
+        return totals.cumsum(axis=0, out=totals)
+    for above, row in pairwise(totals):  # NumPy goes down each column, which misses the cache.
+        row += above
+    return totals
