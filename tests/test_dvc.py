@@ -70,7 +70,7 @@ def test_the_documented_ablation_leaves_no_attribute(own):
 
 
 def test_the_documented_sweep_ends_in_a_table(own):
-    page = (ROOT / "docs/report.md").read_text()
+    page = (ROOT / "docs/running.md").read_text()
     sweep = re.search(r"dvc exp run --queue.*?(?=```)", page, re.DOTALL)[0]
     quick = sweep.replace("0.005,0.02,0.05'", "0.005,0.05' evaluate").rstrip()
     shown = command("sh", "-ec", quick + " --csv", cwd=own).stdout
