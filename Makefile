@@ -9,7 +9,7 @@ run: $(INSTALLED)
 	$(BIN)/dvc repro
 
 test: lint
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

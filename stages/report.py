@@ -1,7 +1,5 @@
 """Draw every figure, and put the whole study on one page."""
 
-import subprocess
-
 from medsound.config import paths
 from medsound.files import write_json, write_text
 from medsound.protocol.plan import Plan
@@ -10,6 +8,7 @@ from medsound.report.findings import caveats, findings
 from medsound.report.page import render
 from medsound.report.page_figures import draw_figures
 from medsound.report.stored import load_metrics
+from medsound.runner.announcing import baseline_advice
 from medsound.runner.stage import Stage
 
 
@@ -34,8 +33,6 @@ def run(stage: Stage) -> None:
     print(f"The report is {paths.REPORT / 'index.html'}")
     if paths.MANUSCRIPT.is_dir():
         print(f"The figures, tables and methods for a paper are in {paths.MANUSCRIPT}")
-    # `dvc metrics diff` has nothing to compare with until the metrics are in git.
-    committed = ["git", "cat-file", "-e", "HEAD:./metrics/classification.json"]
-    if subprocess.run(committed, capture_output=True, check=False).returncode:
-        print('To compare later runs with this one: git add -A && git commit -m "Baseline"')
+    if advice := baseline_advice():
+        print(advice)
     print(f"\nVerdict: {verdict['verdict']}. {last.headline} {last.detail}")

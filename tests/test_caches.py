@@ -1,16 +1,18 @@
 """Nothing that is damaged, out of date or only failed once is taken from `.cache/`."""
 
 import contextlib
+import fcntl
 import shutil
 
 import pandas as pd
 import pytest
-from helpers import artifact, new_study, run_stages, write_corpus
+from helpers import artifact, new_study, run_stages, set_param, write_corpus
 
 from medsound.audio import recording
+from medsound.config import paths
 from medsound.errors import UserError
 from medsound.features.weights import pretrained_source
-from medsound.files import is_sealed, recall, remember
+from medsound.files import is_sealed, read_json, recall, remember, write_json
 
 
 @pytest.fixture
@@ -20,7 +22,7 @@ def small(tmp_path):
 
 
 def outputs(study):
-    names = ["segment/samples.f32", "segment/segments.csv", "features/features.npy"]
+    names = ["segment/audio.json", "segment/segments.csv", "features/features.npy"]
     return [(study / "artifacts" / name).read_bytes() for name in names]
 
 
@@ -36,11 +38,55 @@ def outputs(study):
 def test_damaged_entries_are_made_again(small, damage):
     expected = outputs(run_stages(small, last="features"))
     entries = [file for file in (small / ".cache").rglob("*") if file.is_file()]
+    entries.remove(small / ".cache/lock")
     assert len(entries) > 12
     for entry in entries:
         entry.write_bytes(damage(entry.read_bytes()))
     assert outputs(run_stages(small, last="features")) == expected
     assert all(map(is_sealed, entries))
+
+
+def test_audio_that_the_cache_lost_is_decoded_again_by_the_stage_that_needs_it(small):
+    expected = outputs(run_stages(small, last="features"))
+    shutil.rmtree(small / ".cache")
+    assert outputs(run_stages(small, "features", "features")) == expected
+
+
+def test_audio_that_no_longer_gives_the_studys_segments_stops_the_run(small):
+    audio = read_json(file := run_stages(small, last="pad") / paths.AUDIO)
+    audio["entries"][3][1][0] += 1
+    write_json(file, audio)
+    with pytest.raises(UserError, match="other segments"):
+        run_stages(small, "features", "features")
+
+
+def cached(study):
+    return {file for file in (study / ".cache").glob("*/**/*") if file.is_file()}
+
+
+@pytest.mark.parametrize(
+    ("key", "value", "new"),
+    [("segment.margin_s", 0.05, 13), ("pad.samples", 32000, 1), ("features.logmel.bands", 64, 1)],
+)
+def test_the_cache_sheds_what_other_params_made(small, key, value, new):
+    before = cached(run_stages(small, last="features"))
+    set_param(small, key, value)
+    after = cached(run_stages(small, last="features"))
+    assert (len(after - before), len(before - after)) == (new, new)
+
+
+def test_a_recording_that_leaves_the_table_leaves_the_cache(small, tmp_path):
+    run_stages(small, last="segment")
+    pd.read_csv(table := tmp_path / "data/recordings.csv")[1:].to_csv(table, index=False)
+    assert len(list(run_stages(small, last="segment").glob(".cache/segments/*/*"))) == 11
+
+
+def test_nothing_is_shed_while_another_run_uses_the_cache(small):
+    before = cached(run_stages(small, last="features"))
+    set_param(small, "segment.margin_s", 0.05)
+    with (small / ".cache/lock").open() as lock:
+        fcntl.flock(lock, fcntl.LOCK_SH)
+        assert before < cached(run_stages(small, last="features"))
 
 
 def test_only_a_whole_entry_is_recalled(tmp_path):

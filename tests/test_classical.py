@@ -120,5 +120,17 @@ def test_a_large_svm_is_fitted_on_a_sample_that_keeps_the_rare_class(monkeypatch
     examples = vectors(2000)
     examples = examples.take(np.flatnonzero((examples.labels == 0) | (np.arange(2000) < 30)))
     fitted = svm.Svm(1, 1).fit(examples.balanced(), examples, Run())
-    assert len(fitted.fitted[0].support_) < 50
+    assert len(fitted.vectors) < 50
     assert ranking_quality(fitted.margins(vectors(seed=1).inputs), vectors(seed=1)) > 0.85
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_an_svm_is_the_same_whether_or_not_its_kernel_is_held(monkeypatch, classes):
+    rng = np.random.default_rng(0)
+    labels, weights = np.arange(90) % classes, rng.uniform(0.5, 2, 90)
+    examples = Examples(rng.normal(size=(90, 4)) + labels[:, None], labels, classes, weights)
+    held = svm.Svm(3, 1).fit(examples, examples, Run())
+    monkeypatch.setattr(svm, "MAX_KERNEL_ROWS", 0)
+    expected = svm.Svm(3, 1).fit(examples, examples, Run()).margins(examples.inputs)
+    assert held.margins(examples.inputs) == pytest.approx(expected, abs=5e-3)
+    assert run(held.export(examples.inputs), examples.inputs) == pytest.approx(expected, abs=5e-3)

@@ -5,6 +5,7 @@ import json
 import re
 import shutil
 
+import numpy as np
 import pandas as pd
 import pytest
 from helpers import QUICK, ROOT, artifact, command, cough, encode, metrics, stages_run, write_corpus
@@ -31,7 +32,10 @@ def finished(tmp_path_factory):
     table = study / "my data/recordings.csv"
     nobody = {"GIT_CONFIG_GLOBAL": "/dev/null", "GIT_CONFIG_SYSTEM": "/dev/null"}
     command("medsound", "init", study, "--preset", "cough", "--data", table, *overrides, **nobody)
-    assert "git commit" in dvc(study, "repro", **nobody).stdout
+    done = dvc(study, "repro", **nobody)
+    assert "This study fits AGEDR, the controls" in done.stdout
+    assert "git commit" in done.stdout
+    assert "WARNING" not in done.stderr
     commit(study)
     return study
 
@@ -135,7 +139,7 @@ def test_a_new_version_of_a_library_reruns_the_stages_that_use_it(own, tmp_path)
 def test_a_baseline_is_one_file_and_one_line(own, edited):
     code = "from sklearn.naive_bayes import GaussianNB\n\ndef bayes():\n    return GaussianNB()\n"
     edited("estimators/classical/bayes.py", "", code)
-    line = """    "bayes": Entry(f"{_CLASSICAL}.bayes:bayes", "logmel"),\n"""
+    line = """    "bayes": Entry(f"{CLASSICAL}.bayes:bayes", "logmel"),\n"""
     environment = edited("config/catalogue.py", "BASELINES = {\n", "BASELINES = {\n" + line)
     done = dvc(own, "exp", "run", "-S", "baselines.models=[bayes]", **environment)
     assert stages_run(done) == {"baseline@bayes", *AFTER_A_MODEL}
@@ -148,7 +152,7 @@ def test_adding_a_baseline_reruns_no_other_model(own):
     second = stages_run(dvc(own, "exp", "run", "-S", "baselines.models=[gmm,svm]", "evaluate"))
     assert second == {"baseline@gmm", "evaluate"}
     # They are the log-mels, the acoustic measures, and two echoes of those.
-    assert len(list((own / ".cache/features").iterdir())) == 4
+    assert len(list((own / ".cache/features").rglob("*.npy"))) == 4
 
 
 def test_the_same_seed_gives_the_same_metrics_with_any_number_of_workers(own):
@@ -168,6 +172,8 @@ def test_push_and_pull_restore_a_study_with_no_work_redone(own, tmp_path):
     dvc(clone, "pull")
     assert stages_run(dvc(clone, "repro")) == set()
     assert (clone / "artifacts/report/index.html").exists()
+    dvc(clone, "exp", "run", "-S", "features.logmel.bands=64", "features")
+    assert np.load(clone / "artifacts/features/features.npy").shape[1] == 64
 
 
 def test_git_holds_no_audio_id_or_row_of_a_person(finished):

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from helpers import artifact, command, encode, metrics, write_corpus
 
+import medsound
 from medsound import load_model
 from medsound.errors import UserError
 
@@ -143,3 +144,9 @@ def test_the_card_records_the_device_and_precision(study, folder):
     hardware = load_model(folder).card["trained_with"]["agedr_svm"]
     assert hardware["precision"] in ("float32", "bfloat16")
     assert hardware.items() <= metrics(study, "pretrain").items()
+
+
+def test_a_model_warns_of_its_notes_in_python(study, monkeypatch):
+    monkeypatch.setattr(medsound.Model, "notes", ["The verdict is 'explained'."])
+    with pytest.warns(UserWarning, match="explained"):
+        medsound.load_model(study / "artifacts/export/agedr_nn")

@@ -7,17 +7,17 @@ import signal
 import subprocess
 import sys
 import threading
-import time
 
 import psutil
 import pytest
 import torch
 from distributed import Client, LocalCluster
-from helpers import BIN, DEFAULTS, command, metrics, new_study, run_stages, set_param
+from helpers import BIN, DEFAULTS, command, metrics, new_study, run_stages, set_param, wait_for
 
 from medsound.errors import UserError
 from medsound.estimators.agedr import pretraining
 from medsound.estimators.training import device, loop
+from medsound.process import has_ended
 from medsound.runner import fits
 from medsound.runner.running import run_stage
 
@@ -28,15 +28,8 @@ def unfinished(tmp_path, corpus):
     return new_study(tmp_path / "study", "cough", corpus, "train.epochs=4", "jobs=1")
 
 
-def wait_for(condition):
-    deadline = time.monotonic() + 180
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
-
-
 def checkpoints(study):
-    return list(study.glob(".cache/checkpoints/*/[!.]*"))
+    return list(study.glob(".cache/checkpoints/*/*/*/[!.]*"))
 
 
 def test_a_run_out_of_space_and_then_killed_ends_as_an_unbroken_one(unfinished, study):
@@ -81,19 +74,12 @@ def training(unfinished, monkeypatch):
             os.killpg(run.pid, signal.SIGKILL)
 
 
-def has_ended(process):
-    try:
-        return process.status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
-
-
 @pytest.mark.skipif(sys.platform != "linux", reason="psutil cannot list a process's libraries")
 @pytest.mark.parametrize("victim", ["dvc", "stage", "worker"])
 def test_nothing_trains_on_once_any_process_of_a_run_is_killed(training, victim):
     run, stage, workers = training
     {"dvc": run, "stage": stage, "worker": workers[0]}[victim].kill()
-    wait_for(lambda: all(map(has_ended, [stage, *workers])))
+    wait_for(lambda: all(has_ended(process.pid) for process in (stage, *workers)))
     printed = run.communicate()[1]
     assert "Traceback" not in printed
     assert ("A worker process was killed" in printed) == (victim == "worker")

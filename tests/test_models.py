@@ -221,7 +221,7 @@ def test_three_classes_without_agedr(tmp_path, corpus):
     study = run_stages(new_study(tmp_path / "study", "cough", tmp_path / "t.xlsx", *overrides))
     assert list(metrics(study, "classification")) == ["svm", "covariates", "channel"]
     assert metrics(study, "classification")["svm"]["auc"] > 0.8
-    assert not list((study / "artifacts/features").iterdir())
+    assert not (study / "artifacts/features/features.npy").exists()
     scores = artifact(study, "evaluate/predictions.csv").filter(like="score_")
     assert (scores.shape[1], scores.sum(axis=1).tolist()) == (3, pytest.approx([1] * 144))
 
@@ -238,6 +238,7 @@ def test_an_encoders_graph_gives_its_features_from_samples(encoders, name, rate)
     assert run(extractor.graph(rate - 7), np.array(sounds[:1])) == pytest.approx(
         features[:1], abs=1e-3
     )
+    assert extractor([Clip(sounds[1], slice(None))]) == pytest.approx(features[1:2], abs=1e-3)
 
 
 def test_stock_networks_take_pretrained_weights_from_a_folder(tmp_path):

@@ -12,6 +12,7 @@ from matplotlib.text import Text
 
 from medsound.config.loading import load_params
 from medsound.protocol.plan import Plan
+from medsound.report.findings import _unequal_exclusions
 from medsound.report.segment_plots import WAVEFORM_RATE, sample_waveforms
 
 ATTACK = "<script>alert(1)</script>$x^$"
@@ -151,3 +152,12 @@ def test_the_figure_of_segments_shades_what_the_clips_keep(tmp_path, corpus):
         ((start_s, end_s),) = np.array(waveform.clips) / WAVEFORM_RATE
         assert end_s - start_s == pytest.approx(0.5, abs=1e-3)
         assert abs(middles_s - (start_s + end_s) / 2).min() < 1e-3
+
+
+@pytest.mark.parametrize(("ill", "share", "said"), [(80, 0.2, 1), (8, 0.2, 1), (98, 0.02, 0)])
+def test_a_class_that_loses_more_recordings_is_named(ill, share, said):
+    segment = {"per_class": {"ill": ill, "well": 99}}
+    segment["excluded_share_per_class"] = {"ill": share, "well": 0.01}
+    found = dict(_unequal_exclusions(segment))
+    assert len(found) == said
+    assert all("ill" in one.headline and "20%, against 1%" in one.detail for one in found.values())

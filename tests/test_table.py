@@ -112,19 +112,21 @@ def test_columns_named_like_ours_stay_the_users(tmp_path):
         ("cp1251", "здоров", "болен"),
         ("gbk", "健康", "声带息肉"),
         ("cp1253", "υγιής", "ασθενής"),
-        ("cp1250", "zdravý", "nemocný průdušky"),
-        ("cp1254", "sağlam", "hasta"),
-        ("cp1252", "sain", "fièvre"),
     ],
 )
-def test_a_code_page_that_changes_the_letters_must_be_named(tmp_path, encoding, well, ill):
+def test_other_code_pages_are_refused_until_they_are_named(tmp_path, encoding, well, ill):
     content = text_of(plain_rows(label=[well, well, ill, ill] * 6)).encode(encoding)
-    with pytest.raises(UserError, match=r"depend on the encoding.*Set data\.encoding"):
+    with pytest.raises(UserError, match=r"known encoding\. Set data\.encoding"):
         select(tmp_path, content)
     assert set(select(tmp_path, content, encoding=encoding).recordings["label"]) == {well, ill}
     for wrong, message in [("utf-8", "not utf-8 text"), ("cyrilic", "no known encoding")]:
         with pytest.raises(UserError, match=message):
             select(tmp_path, content, encoding=wrong)
+
+
+def test_western_letters_need_no_encoding(tmp_path):
+    content = text_of(plain_rows(label=["niño", "niño", "fièvre", "fièvre"] * 6)).encode("cp1252")
+    assert set(select(tmp_path, content).recordings["label"]) == {"niño", "fièvre"}
 
 
 @given(st.lists(st.text("°µ±€éü♂ab1-", min_size=1, max_size=6), min_size=1, max_size=3))

@@ -66,4 +66,9 @@ def frame_levels_db(samples: np.ndarray | Normalised, rate: int) -> np.ndarray:
 def noise_floor_db(levels_db: np.ndarray) -> float:
     """The level of the quietest tenth, leaving out the digital silence that recorders add."""
     audible = levels_db[levels_db > levels_db.max() - 90]
-    return float(np.percentile(audible, 10))
+    return quantile(audible, 0.1)
+
+
+def quantile(values: np.ndarray, share: float = 0.5) -> float:
+    """As `np.quantile`, whose checks take longer than sorting a few hundred values."""
+    return float(np.interp(share * (len(values) - 1), np.arange(len(values)), np.sort(values)))

@@ -23,13 +23,20 @@ def centre_crop(length: int, settings: Pad) -> slice:
 
 
 def pad(segment: np.ndarray, settings: Pad, rate: int) -> Clip:
-    """Keep the middle of a long segment, and fill a short one on both sides.
+    """Keep the middle of a long segment, and fill a short one on both sides."""
+    return filled(heard(segment, settings, rate), settings)
 
-    `mirror` repeats the sound back and forth, so that no silence gives its length away.
-    """
+
+def heard(segment: np.ndarray, settings: Pad, rate: int) -> np.ndarray:
+    """The samples and the band that a segment's clip keeps."""
     kept = segment[centre_crop(len(segment), settings)]
     if settings.min_hz or settings.max_hz:
-        kept = _in_band(kept, rate, settings.min_hz, settings.max_hz or rate)
+        return _in_band(kept, rate, settings.min_hz, settings.max_hz or rate)
+    return kept
+
+
+def filled(kept: np.ndarray, settings: Pad) -> Clip:
+    """`mirror` repeats the sound back and forth, so that no silence gives its length away."""
     missing = settings.samples - len(kept)
     widths = (missing // 2, missing - missing // 2)
     samples = np.pad(kept, widths, "reflect") if settings.fill == "mirror" else np.pad(kept, widths)

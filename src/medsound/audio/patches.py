@@ -27,7 +27,7 @@ def patches(samples: Normalised, rate: int, events: list[Span]) -> np.ndarray:
         heard = samples[max(first, 0) : first + len(excerpt)]
         excerpt[max(-first, 0) :][: len(heard)] = heard
         frames = sliding_window_view(excerpt, len(window))[offsets] * window
-        power = np.square(abs(np.fft.rfft(frames, size)[:, : filters.shape[1]]))
+        power = np.square(abs(np.fft.rfft(frames, size, norm="forward")[:, : filters.shape[1]]))
         patch[0] = 10 * np.log10(filters @ power.T + 10 ** (SILENCE_DB / 10))
         patch[1, :, LEAD : np.searchsorted(offsets, offsets[LEAD] + end - start)] = 1
     return found
@@ -42,4 +42,5 @@ def _analysis(rate: int) -> tuple[np.ndarray, int, np.ndarray]:
     hz = hz[hz < BAND_HZ[1]]
     edges = np.geomspace(BAND_HZ[0] + 700, BAND_HZ[1] + 700, BANDS + 2) - 700
     filters = [np.interp(hz, edges[band : band + 3], [0, 1, 0]) for band in range(BANDS)]
-    return (window / window.sum()).astype(np.float32), size, np.array(filters, np.float32)
+    # The window makes up for the norm, with which NumPy stays in single precision and is faster.
+    return (window * size / window.sum()).astype(np.float32), size, np.array(filters, np.float32)

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from medsound.audio.bandwidth import bandwidth_hz, spectrum
+from medsound.audio.levels import quantile
 from medsound.audio.resampling import resample
 from medsound.audio.spans import Span
 
@@ -91,14 +92,14 @@ def _of_level(bands: np.ndarray) -> dict[str, float]:
     return {
         "change": np.log2(_while_loud(changes_db, loud) + 0.1),
         "flutter": np.log2(_while_loud(abs(np.diff(levels_db, 2)), loud) + 0.02),
-        "contrast": np.log2(np.clip(_quantile(bass_db, 0.9) - _quantile(bass_db, 0.25), 0.5, 32)),
+        "contrast": np.log2(np.clip(quantile(bass_db, 0.9) - quantile(bass_db, 0.25), 0.5, 32)),
         "rhythm": max(map(_rhythm, np.sqrt(bands[:, :3]).T)),
     }
 
 
 def _rhythm(envelope: np.ndarray) -> float:
     """The envelope is clipped, so that one knock on the microphone does not outweigh the beats."""
-    envelope = np.minimum(envelope, _quantile(envelope, 0.95))
+    envelope = np.minimum(envelope, quantile(envelope, 0.95))
     envelope -= envelope.mean()
     correlations = np.correlate(envelope, envelope, "full")[len(envelope) - 1 :]
     return float(correlations[BEATS].max(initial=0) / (correlations[0] or 1))
@@ -114,17 +115,17 @@ def _of_fine_structure(power: np.ndarray) -> dict[str, float]:
     lag, power = min(LATER, len(power) // 2), power[loud]
     others = power * (abs(bins - power.argmax(axis=1, keepdims=True)) > 4)
     return {
-        "harmonics": _quantile((ripples[loud] @ _COMBS).max(axis=1)) / math.sqrt(len(bins) / 2),
+        "harmonics": quantile((ripples[loud] @ _COMBS).max(axis=1)) / math.sqrt(len(bins) / 2),
         "persistence": _while_loud((ripples[lag:] * ripples[:-lag]).sum(axis=1), loud),
-        "flatness": _quantile(levels_db[loud].mean(axis=1) - _db(power.mean(axis=1))),
-        "richness": _quantile(_db(others.sum(axis=1) / power.sum(axis=1) + 1e-4)),
+        "flatness": quantile(levels_db[loud].mean(axis=1) - _db(power.mean(axis=1))),
+        "richness": quantile(_db(others.sum(axis=1) / power.sum(axis=1) + 1e-4)),
     }
 
 
 def _of_shares(bands: np.ndarray) -> dict[str, float]:
     """A soft heart sound counts like a loud murmur, but the hiss of a pause counts for nothing."""
     totals = bands.sum(axis=1, keepdims=True)
-    shares = (bands / (totals + 0.01 * _quantile(totals[:, 0], 0.9))).sum(axis=0)
+    shares = (bands / (totals + 0.01 * quantile(totals[:, 0], 0.9))).sum(axis=0)
     shares /= shares.sum()
     voice = bands[:, 1:]
     timbre_db = _db(voice / voice.sum(axis=1, keepdims=True) + 1e-3)
@@ -139,17 +140,12 @@ def _of_shares(bands: np.ndarray) -> dict[str, float]:
 
 def _loud(power: np.ndarray) -> np.ndarray:
     levels_db = _db(power.sum(axis=1))
-    return levels_db >= _quantile(levels_db, 0.9) - LOUD_RANGE_DB
+    return levels_db >= quantile(levels_db, 0.9) - LOUD_RANGE_DB
 
 
 def _while_loud(of_pairs: np.ndarray, loud: np.ndarray) -> float:
     """The median over pairs of frames, all equally far apart, of which at least one is loud."""
-    return _quantile(of_pairs[loud[: len(of_pairs)] | loud[-len(of_pairs) :]])
-
-
-def _quantile(values: np.ndarray, share: float = 0.5) -> float:
-    """As `np.quantile`, whose checks take longer than sorting so few values."""
-    return float(np.interp(share * (len(values) - 1), np.arange(len(values)), np.sort(values)))
+    return quantile(of_pairs[loud[: len(of_pairs)] | loud[-len(of_pairs) :]])
 
 
 def _db(power: np.ndarray) -> np.ndarray:

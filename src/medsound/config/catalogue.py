@@ -42,18 +42,18 @@ FEATURES = {
     "wav2vec2": Kind("medsound.features.encoder:EncoderExtractor", "pretrained"),
 }
 
-_NETWORKS, _CLASSICAL = "medsound.estimators.networks", "medsound.estimators.classical"
+_NETWORKS, CLASSICAL = "medsound.estimators.networks", "medsound.estimators.classical"
 BASELINES = {
     "dacnn": Entry(f"{_NETWORKS}.dacnn:Dacnn", "stft"),
-    "svm": Entry(f"{_CLASSICAL}.svm:svms", "acoustic", "classical", quick=True),
-    "gmm": Entry(f"{_CLASSICAL}.mixtures:mixtures", "acoustic", "classical", quick=True),
-    "adaboost": Entry(f"{_CLASSICAL}.trees:boosted_trees", "acoustic", "classical"),
-    "random_forest": Entry(f"{_CLASSICAL}.trees:forests", "acoustic", "classical"),
-    "aann": Entry(f"{_CLASSICAL}.aann:auto_associators", "acoustic", "classical"),
-    "profile": Entry(f"{_CLASSICAL}.linear:linear_probes", "profile", "classical", quick=True),
-    "beats": Entry(f"{_CLASSICAL}.linear:regressions", "beats", "classical", quick=True),
-    "encoder": Entry(f"{_CLASSICAL}.linear:linear_probes", "encoder", "encoder"),
-    "wav2vec2": Entry(f"{_CLASSICAL}.linear:linear_probes", "wav2vec2", "encoder"),
+    "svm": Entry(f"{CLASSICAL}.svm:svms", "acoustic", "classical", quick=True),
+    "gmm": Entry(f"{CLASSICAL}.mixtures:mixtures", "acoustic", "classical", quick=True),
+    "adaboost": Entry(f"{CLASSICAL}.trees:boosted_trees", "acoustic", "classical"),
+    "random_forest": Entry(f"{CLASSICAL}.trees:forests", "acoustic", "classical"),
+    "aann": Entry(f"{CLASSICAL}.aann:auto_associators", "acoustic", "classical"),
+    "profile": Entry(f"{CLASSICAL}.linear:linear_probes", "profile", "classical", quick=True),
+    "beats": Entry(f"{CLASSICAL}.linear:regressions", "beats", "classical", quick=True),
+    "encoder": Entry(f"{CLASSICAL}.linear:linear_probes", "encoder", "encoder"),
+    "wav2vec2": Entry(f"{CLASSICAL}.linear:linear_probes", "wav2vec2", "encoder"),
     "mobilenet_v2": Entry(f"{_NETWORKS}.stock:MobileNet", "logmel", extra="pretrained"),
     "ast": Entry(f"{_NETWORKS}.stock:Ast", "logmel", extra="pretrained", smallest_log_mel=16),
     "disenib": Entry(f"{_NETWORKS}.disenib:DisenIb", "logmel", smallest_log_mel=54),
@@ -75,7 +75,7 @@ CHANNEL_GROUP = "channel_group"  # the column in which the split stage groups th
 # The models above are candidates. A control is shown something that cannot hold the condition.
 CONTROLS = {
     COVARIATES: Entry("medsound.estimators.controls:Regression", "table"),
-    CHANNEL: Entry(f"{_CLASSICAL}.channel_model:ChannelModel", "channel"),
+    CHANNEL: Entry(f"{CLASSICAL}.channel_model:ChannelModel", "channel"),
 }
 
 EXTRAS = {"voice": "parselmouth", "pretrained": "transformers", "cluster": "distributed"}

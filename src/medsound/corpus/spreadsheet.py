@@ -19,9 +19,10 @@ from medsound.errors import UserError
 MAX_ROWS = 500_000
 MAX_BYTES = 200 * 2**20
 HEADER_WITHIN_ROWS = 50
-# A few names do not show which of these a file is in, so it is read only if they all agree on it.
-CODE_PAGES = {"cp1252", "cp1250", "cp1254"}
-ENCODINGS = ["ascii", "utf_8", "utf_16", *CODE_PAGES]
+# The detector cannot tell other code pages apart from a few words, so they need data.encoding.
+CODE_PAGE = "cp1252"
+ENCODINGS = ["ascii", "utf_8", "utf_16", CODE_PAGE]
+GARBLED = 0.2  # by the detector's own measure
 SEPARATORS = ",;\t|"
 # Where two fit a table equally well, the one that is less likely to stand in a cell comes first.
 SEPARATORS_WITHOUT_HEADER = "\t;|, "
@@ -63,15 +64,15 @@ def _decode(content: bytes, encoding: str | None) -> str:
             raise UserError(f"data.encoding is '{encoding}', which is no known encoding.") from None
         except UnicodeError:
             raise UserError(f"this is not {encoding} text. Check data.encoding.") from None
-    # The library would judge by how much the text looks like prose, which a table need not.
+    # Any bytes pass for a code page, so that alone must also look like text. Unicode need not.
     readings = charset_normalizer.from_bytes(content, threshold=math.inf, cp_isolation=ENCODINGS)
-    for reading in sorted(readings, key=lambda reading: reading.encoding in CODE_PAGES):
-        if CODE_PAGES.issubset(reading.could_be_from_charset) or reading.encoding not in CODE_PAGES:
+    for reading in sorted(readings, key=lambda reading: reading.encoding == CODE_PAGE):
+        if reading.encoding != CODE_PAGE or reading.chaos < GARBLED:
             return str(reading)
     raise UserError(
-        "this is not UTF-8, and its letters depend on the encoding that it was saved in. Set "
-        "data.encoding (such as cp1252 for Western Europe, cp1250 for Central Europe, cp1254 for "
-        "Turkish, cp1251 for Cyrillic or gbk for Chinese), or save it as CSV UTF-8 or xlsx."
+        "this is not text in a known encoding. Set data.encoding (such as cp1252 for Western "
+        "Europe, cp1251 for Cyrillic, cp1253 for Greek or gbk for Chinese), "
+        "or save it as CSV UTF-8 or xlsx."
     )
 
 

@@ -79,7 +79,7 @@ def _waves(bins: int, rate: int) -> list[tuple[slice, np.ndarray]]:
     waves = np.cos(2 * np.pi / window * np.outer(np.arange(bins), lags)) * taper[0] / taper[lags]
     waves[-1] /= 2  # The highest bin has no mirror image.
     edges = np.searchsorted(np.fft.rfftfreq(window, 1 / rate), _mel_edges(HARMONIC_BANDS, rate))
-    return [(slice(*ends), np.float32(waves[slice(*ends)])) for ends in pairwise(edges)]
+    return [(slice(*ends), waves[slice(*ends)].astype(np.float32)) for ends in pairwise(edges)]
 
 
 def modulation_spectra(sound: np.ndarray, rate: int) -> np.ndarray:

@@ -1,5 +1,6 @@
 """An exported model, for use from Python."""
 
+import warnings
 from collections.abc import Sequence
 from os import PathLike, fspath
 from pathlib import Path
@@ -14,6 +15,10 @@ from medsound.inference.scoring import Scorer
 from medsound.inference.tables import predict_people, predict_segments
 
 
+class ModelWarning(UserWarning):
+    """One of a model's `notes`."""
+
+
 class Model(Scorer):
     """A trained model, opened from a folder under a study's `artifacts/export/`.
 
@@ -24,7 +29,7 @@ class Model(Scorer):
     Attributes:
         classes: The labels, with the positive one last.
         card: The content of `model.json`: preprocessing, calibration and cross-validated figures.
-        notes: Sentences that anyone who uses its scores should be told.
+        notes: Sentences that anyone who uses its scores should be told. Each is also a warning.
 
     Raises:
         UserError: The folder is no exported model, or has changed since it was exported.
@@ -34,6 +39,11 @@ class Model(Scorer):
         >>> model.classes
         ['healthy', 'COVID-19']
     """
+
+    def __init__(self, folder: str | PathLike[str], channel: int | str | None = None) -> None:
+        super().__init__(folder, channel)
+        for note in self.notes:
+            warnings.warn(note, ModelWarning, stacklevel=2)
 
     def predict(
         self,

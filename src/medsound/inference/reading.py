@@ -8,7 +8,7 @@ import numpy as np
 
 from medsound.audio.decode import Stretch
 from medsound.audio.descriptions import Describers
-from medsound.audio.pad import Clip, centre_crop, pad
+from medsound.audio.pad import Clip, filled, heard
 from medsound.audio.recording import Recording, read_recording
 from medsound.config.schema import Pad, Segment
 from medsound.features.extractor import Extractor
@@ -23,9 +23,8 @@ SAMPLES_IN_BATCH = 2**24
 class PaddedClips:
     """Segments that act as an array of clips. Filled, a long file's would take much room."""
 
-    segments: list[np.ndarray]
+    segments: list[np.ndarray]  # as `heard`
     settings: Pad
-    rate: int
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -42,7 +41,7 @@ class PaddedClips:
         return np.concatenate([extractor(self._clips(part)) for part in parts])
 
     def _clips(self, segments: list[np.ndarray]) -> list[Clip]:
-        return [pad(segment, self.settings, self.rate) for segment in segments]
+        return [filled(segment, self.settings) for segment in segments]
 
 
 @dataclass(frozen=True)
@@ -61,7 +60,7 @@ class Reader:
 
     def __call__(self, files: list[tuple[Path, Stretch | None]]) -> Batch:
         """Of several files, only the first ones are read if all would take too much room."""
-        recordings, clips = [], PaddedClips([], self.pad, self.segment.sample_rate)
+        recordings, clips = [], PaddedClips([], self.pad)
         for file, stretch in files:
             found = read_recording(
                 file,
@@ -70,7 +69,7 @@ class Reader:
                 as_format_1=self.as_format_1,
                 describers=self.describers,
             )
-            kept = [s[centre_crop(len(s), self.pad)] for s in found.segments]
+            kept = [heard(s, self.pad, self.segment.sample_rate) for s in found.segments]
             found.segments = []
             if len(files) > 1:
                 if sum(map(len, clips.segments + kept)) > SAMPLES_IN_BATCH:

@@ -1,5 +1,6 @@
 """What the metrics say of the primary model, in plain sentences."""
 
+import math
 from collections.abc import Iterator
 
 from medsound.config.catalogue import COVARIATES, GIVEN
@@ -10,6 +11,7 @@ from medsound.report.wording import Figures, Finding, Named, interval, listing, 
 
 FEW_SUBJECTS = 100
 UNEQUAL_LEVEL = 0.03  # for all covariates together
+UNEQUAL_SHARE, UNEQUAL_ERRORS = 0.02, 2.6  # the least gap between two classes' exclusions
 
 
 def caveats(marks: Figures, has_subjects: bool) -> Iterator[Named]:
@@ -55,6 +57,7 @@ def findings(metrics: dict[str, Figures], primary: str, checks: dict[str, str]) 
         metrics["audit"], figures, metrics["classification"][COVARIATES], checks
     )
     yield from _gaps(metrics["subgroups"][primary])
+    yield from _unequal_exclusions(metrics.get("segment", {}))
     yield from _copies(metrics.get("split", {}))
 
 
@@ -110,6 +113,24 @@ def _gaps(subgroups: Figures) -> Iterator[Named]:
                 f"{interval(gap, 'gap')}."
             )
             yield f"unequal:{name}", Finding("warning", headline, detail)
+
+
+def _unequal_exclusions(segment: Figures) -> Iterator[Named]:
+    """The checks of the audio can turn away the very recordings that sound most ill."""
+    shares, kept = segment.get("excluded_share_per_class", {}), segment.get("per_class", {})
+    sizes = {name: count / (1 - shares[name]) for name, count in kept.items()}
+    if len(sizes) < 2:
+        return
+    least, *_, most = sorted(sizes, key=shares.__getitem__)
+    pooled = 1 - (kept[least] + kept[most]) / (sizes[least] + sizes[most])
+    error = math.sqrt(max(pooled * (1 - pooled), 0) * (1 / sizes[least] + 1 / sizes[most]))
+    if shares[most] - shares[least] > max(UNEQUAL_SHARE, UNEQUAL_ERRORS * error):
+        headline = f"More recordings of {quoted(most)} are excluded for their audio."
+        detail = (
+            f"They are {shares[most]:.0%}, against {shares[least]:.0%} of {quoted(least)}. The "
+            "figures hold only for the rest, so listen to those that are left out."
+        )
+        yield "unequal_exclusions", Finding("warning", headline, detail)
 
 
 def _copies(split: Figures) -> Iterator[Named]:

@@ -11,6 +11,7 @@ from medsound.config.loading import load_params
 from medsound.config.pipeline_file import read_declarations
 from medsound.config.schema import WORKER_PARAMS
 from medsound.errors import UserError
+from medsound.files import write_text
 from medsound.parallel import WORKER_KILLED
 from medsound.runner.cache import using_cache
 from medsound.runner.code import Code
@@ -39,6 +40,9 @@ def run_stage(name: str, model: str = "") -> None:
 
             restore_audio(params)
         runpy.run_path(str(paths.stage_script(name)))["run"](stage)
+    for folder in declared.folders:
+        if not any(folder.iterdir()):  # DVC warns of an empty folder wherever it is a dep.
+            write_text(folder / "unused.txt", f"This study needs nothing of the stage {name}.\n")
 
     now = load_params(paths.PARAMS)
     if changed := [key for key, old in zip(keys, values, strict=True) if lookup(now, key) != old]:

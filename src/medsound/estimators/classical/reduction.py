@@ -121,7 +121,7 @@ def _scaling(inputs: Inputs) -> Reduction:
     with np.errstate(invalid="ignore"):  # A measure may be missing in every row.
         for at in range(0, len(inputs), MAX_ROWS):
             scaler.partial_fit(_vectors(inputs[at : at + MAX_ROWS]))
-    return Reduction(np.float32(scaler.mean_), np.float32(np.maximum(scaler.scale_, 1e-6)))
+    return Reduction(scaler.mean_.astype(np.float32), scaler.scale_.clip(1e-6).astype(np.float32))
 
 
 def _damping(changes: np.ndarray, strength: float) -> Damping:

@@ -30,7 +30,7 @@ class Svm(Estimator):
         from sklearn.svm import SVC
 
         examples = _thinned(examples, run.seed)
-        rows = np.float32(examples.inputs[:])
+        rows = examples.inputs[:].astype(np.float32)
         self.gamma, held = self.sharpness / rows.shape[1], len(rows) <= MAX_KERNEL_ROWS
         shown = _kernel(rows, rows, self.gamma).astype(float) if held else rows
         truths = against_the_rest(examples.labels, examples.classes).T
@@ -45,7 +45,7 @@ class Svm(Estimator):
 
     def margins(self, inputs: Inputs) -> np.ndarray:
         parts = (inputs[at : at + ROWS_AT_ONCE] for at in range(0, len(inputs), ROWS_AT_ONCE))
-        kernels = (_kernel(np.float32(part), self.vectors, self.gamma) for part in parts)
+        kernels = (_kernel(part.astype(np.float32), self.vectors, self.gamma) for part in parts)
         return np.concatenate([kernel @ self.duals for kernel in kernels]) + self.biases
 
     def export(self, inputs: np.ndarray) -> Graph:
