@@ -10,16 +10,12 @@ from medsound.corpus.layout import TABLE_NAME, coughvid_table
 GAIN_OFFSET = 16  # in an Opus header, where the gain stands in 256ths of a dB
 
 
-def enlarge(source: Path, target: Path, size: int, *, all_in_study: bool) -> Path:
-    """Copies of the rows, with audio at a gain of its own, so that each is decoded and kept.
-
-    The copies of one row are near copies, and so count as one subject.
-    """
+def enlarge(source: Path, target: Path, size: int) -> Path:
+    """Copies of the rows with a cough, each at a gain of its own, so that each is decoded."""
     table = pd.read_csv(coughvid_table(source), dtype=str)
     table = table[[(source / f"{uuid}.webm").exists() for uuid in table["uuid"]]]
-    if all_in_study:
-        table = table[table["cough_detected"].astype(float) >= 0.8]
-        table = table.assign(status=[("healthy", "COVID-19")[n % 2] for n in range(len(table))])
+    table = table[table["cough_detected"].astype(float) >= 0.8]
+    table = table.assign(status=[("healthy", "COVID-19")[n % 2] for n in range(len(table))])
     originals = table.to_dict("records")
     copies = ((number, row) for number in count() for row in originals)
 

@@ -1,131 +1,97 @@
-"""Every stage and command, with peak memory, beside the plain ways and an alternative."""
+"""Every stage and command with its peak memory: for the presets, and for very many recordings.
+
+python benchmarks/pipeline.py presets DATA_FOLDER [--only NAME ...] [--keep FOLDER]
+python benchmarks/pipeline.py scale 2000 34434
+"""
 
 import argparse
-import shutil
-import subprocess
-import time
+import sys
 from pathlib import Path
 
-import alternative
 import pandas as pd
-import plain
-import training
-from corpora import enlarge
-from timing import Timing, median_of, print_table, scratch_folder, timed
+from timing import absolute, median_of, print_table, scratch_folder, timed, timed_stages
 
 from medsound.corpus import demo
-from medsound.files import read_json
+from medsound.corpus.layout import TABLE_NAME
 
-TO_FEATURES = ["scan", "source", "filter", "segment", "pad", "features"]
-STAGES = [*TO_FEATURES, "split", "covariates", "channel", "pretrain", "classify", "baseline svm"]
-STAGES += ["evaluate", "analyze", "export", "measures", "cues", "manuscript", "listen", "report"]
-PARTS = ["studies", "scale", "training", "alternative"]
-IDLE, FOLDER = "`dvc repro`, nothing to do", "`predict`, the folder"
-PLAIN_FILES = 100
-
-
-def time_stages(study: Path, options: list, stages: list[str]) -> dict[str, Timing]:
-    init = ["medsound", "init", study, "--set=baselines.models=[svm]", *options]
-    rows = {"`medsound init`": timed(init, study.parent)}
-    rows |= {stage: timed(["sh", "stages/run", *stage.split()], study) for stage in stages}
-    targets = [stage.replace(" ", "@") for stage in stages]
-    subprocess.run(["dvc", "commit", "--force", "--quiet", *targets], cwd=study, check=True)
-    return rows | {IDLE: median_of(5, ["dvc", "repro", stages[-1]], study)}
+NO_SUBJECTS = "data.columns.subject=none"
+COVID = [NO_SUBJECTS, "data.columns.label=covid19", "data.positive=True", "segment.channel=mix"]
+# Each preset's data, its params, and the model that is used.
+PRESETS = {
+    "demo": (None, [], "agedr_nn"),
+    "coughvid": ("coughvid", [], "agedr_nn"),
+    "cough": ("covid19-cough/recordings.csv", COVID, "agedr_nn"),
+    "voice": ("svd/recordings.csv", [], "ensemble"),
+    "heart": ("heart/recordings.csv", [NO_SUBJECTS], "beats"),
+}
+FILES = 100
+IN_PYTHON = "import medsound, sys; medsound.load_model(sys.argv[1]).predict(sys.argv[2:])"
 
 
-def time_study(study: Path, audio: Path, options: list) -> dict[str, object]:
-    rows = time_stages(study, options, STAGES)
-    model = ["--model", study / "artifacts/export/agedr_nn"]
-    first = pd.read_csv(study / "artifacts/split/folds.csv")["recording"][0]
+def time_study(study: Path, preset: str, data: Path | None, params: list[str]) -> dict[str, object]:
+    options = [*(["--data", data] if data else []), *(f"--set={param}" for param in params)]
+    init = timed(["medsound", "init", study, "--preset", preset, *options], study.parent)
+    stages = timed_stages(["dvc", "repro"], study)
+    return {
+        "`medsound init`": init,
+        "`dvc repro`": stages.pop("whole"),
+        **stages,
+        "`dvc repro`, nothing to do": median_of(3, ["dvc", "repro"], study),
+    }
+
+
+def time_model(study: Path, model: str, audio: Path) -> dict[str, object]:
+    """On files of the study, so that each one is scored."""
+    names = pd.read_csv(study / "artifacts/split/folds.csv")["recording"][:FILES]
+    files = [next(audio.glob(f"{name}*")) for name in names]
+    folder, run = study / "artifacts/export" / model, "import medsound; medsound.Study('.').run()"
+    predict, embed = (["medsound", name, "--model"] for name in ("predict", "embed"))
     commands = {
-        "`medsound --help`": (5, ["--help"]),
-        "`predict`, one file": (5, ["predict", *model, next(audio.glob(f"{first}.*"))]),
-        FOLDER: (1, ["predict", *model, audio]),
-        "`embed`, the folder": (1, ["embed", *model, audio]),
-        "`validate`, the folder": (1, ["validate", *model, audio, "--per-recording"]),
+        "`Study.run`, nothing to do": [sys.executable, "-c", run],
+        "`predict`, one file": [*predict, folder, files[0]],
+        "`Model.predict`, one file": [sys.executable, "-c", IN_PYTHON, folder, files[0]],
+        f"`predict`, {FILES} files": [*predict, folder, *files],
+        f"`Model.predict`, {FILES} files": [sys.executable, "-c", IN_PYTHON, folder, *files],
+        f"`embed`, {FILES} files": [*embed, folder.with_name("agedr_nn"), *files],
     }
-    rows |= {name: median_of(n, ["medsound", *line], study) for name, (n, line) in commands.items()}
-    clips = read_json(study / "metrics/pretrain.json")["segments_seen"]
-    files = read_json(study / "metrics/filter.json")["steps"]["rows"]["recordings"]
-    return rows | {
-        "`pretrain`, clips a second": f"{clips / rows['pretrain'].seconds:,.0f}",
-        "`predict`, files a second": f"{files / rows[FOLDER].seconds:.0f}",
-    }
+    return {name: timed(command, study) for name, command in commands.items()}
 
 
-def studies(coughvid: Path | None, scratch: Path) -> None:
-    """Ten times the recordings get a tenth of the epochs."""
-    plans = {"demo": (scratch / "demo/artifacts/source/demo", [])}
-    if coughvid:
-        size = 10 * len(pd.read_csv(coughvid / "metadata_compiled.csv"))
-        tenfold = enlarge(coughvid, scratch / "tenfold", size, all_in_study=False)
-        plans["COUGHVID"] = coughvid, ["--preset=coughvid", "--data", coughvid]
-        plans["Tenfold"] = tenfold, ["--preset=coughvid", "--data", tenfold, "--set=train.epochs=6"]
-    print_columns({name: time_study(scratch / name, *plan) for name, plan in plans.items()})
-
-
-def scale(source: Path, sizes: list[int], scratch: Path) -> None:
-    plain_s = plain_seconds_a_file(source)
+def presets(data: Path, names: list[str], scratch: Path) -> dict[str, dict]:
     columns = {}
+    for name in names:
+        table, params, model = PRESETS[name]
+        study, place = scratch / name, table and data / table
+        audio = place or study / "artifacts/source/demo"
+        columns[f"`{name}`"] = time_study(study, name, place, params)
+        columns[f"`{name}`"] |= time_model(study, model, audio.parent if audio.suffix else audio)
+    return columns
+
+
+def scale(sizes: list[int], scratch: Path) -> dict[str, dict]:
+    """The `coughvid` preset with one epoch, on the demo's coughs, which are each of one person."""
+    if not (table := scratch / "coughs" / TABLE_NAME).exists():
+        demo.generate(table.parent, max(sizes), jobs=None)
+    rows, columns = pd.read_csv(table, dtype=str), {}
     for size in sizes:
-        audio, study = (
-            enlarge(source, scratch / "files", size, all_in_study=True),
-            scratch / "large",
-        )
-        rows = time_stages(study, ["--preset=coughvid", "--data", audio], TO_FEATURES)
-        ours_s = sum(rows[stage].seconds for stage in TO_FEATURES) / size
-        columns[f"{size:,} files"] = rows | {"File to log-mel, ms": f"{1000 * ours_s:.1f}"}
-        if plain_s:
-            lead = {f"Against the plain {1000 * plain_s:.0f} ms": f"{plain_s / ours_s:.1f}x"}
-            columns[f"{size:,} files"] |= lead
-        for folder in (audio, study):
-            shutil.rmtree(folder)
-    print_columns(columns)
-
-
-def plain_seconds_a_file(source: Path) -> float | None:
-    """On the files that `scale` begins with. The plain way needs an ffmpeg program."""
-    if not shutil.which("ffmpeg"):
-        return None
-    with scratch_folder() as scratch:
-        files = list(enlarge(source, scratch / "a", PLAIN_FILES, all_in_study=True).glob("*.webm"))
-        plain.log_mels(files[0])  # librosa compiles on its first call
-        started = time.perf_counter()
-        for file in files:
-            plain.log_mels(file)
-        return (time.perf_counter() - started) / len(files)
-
-
-def print_columns(columns: dict[str, dict]) -> None:
-    names = next(iter(columns.values()))
-    rows = [[name, *(column[name] for column in columns.values())] for name in names]
-    print_table(["Seconds (peak MB)", *columns], rows)
-
-
-def main() -> None:
-    def absolute(text: str) -> Path:
-        return Path(text).absolute()
-
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--coughvid", type=absolute, help="a folder of COUGHVID recordings")
-    parser.add_argument("--scale", type=int, nargs="+", default=[2000], help="numbers of files")
-    parser.add_argument("--vowels", type=absolute, help="a table of path, speaker and label")
-    parser.add_argument("--nkululeko", type=absolute, help="a Python that has nkululeko")
-    parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
-    given = parser.parse_args()
-    with scratch_folder() as scratch:
-        if "studies" in given.only:
-            studies(given.coughvid, scratch)
-        if "scale" in given.only:
-            source = given.coughvid or scratch / "generated"
-            if not given.coughvid:
-                demo.generate(source, 150, jobs=None)
-            scale(source, given.scale, scratch)
-        if "training" in given.only:
-            training.main(list(training.WORK))
-        if "alternative" in given.only and given.vowels and given.nkululeko:
-            alternative.compare(given.vowels, given.nkululeko, scratch)
+        rows[:size].to_csv(part := table.with_name(f"{size}.csv"), index=False)
+        study = scratch / f"scale-{size}"
+        columns[f"{size:,}"] = time_study(study, "coughvid", part, ["train.epochs=1"])
+    return columns
 
 
 if __name__ == "__main__":
-    main()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("part", choices=["presets", "scale"])
+    parser.add_argument("inputs", nargs="+", help="the folder of data, or numbers of recordings")
+    parser.add_argument("--only", nargs="+", choices=PRESETS, default=list(PRESETS))
+    parser.add_argument("--keep", type=absolute, help="a folder in which to leave the studies")
+    given = parser.parse_args()
+    with scratch_folder(given.keep) as scratch:
+        if given.part == "presets":
+            columns = presets(absolute(given.inputs[0]), given.only, scratch)
+        else:
+            columns = scale(list(map(int, given.inputs)), scratch)
+    names = dict.fromkeys(name for column in columns.values() for name in column)
+    rows = [[name, *(column.get(name, "") for column in columns.values())] for name in names]
+    print_table(["Seconds (peak MB)", *columns], rows)

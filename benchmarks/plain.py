@@ -1,7 +1,4 @@
-"""The plain ways that medsound is timed against: written as a first attempt would be."""
-
-import subprocess
-from pathlib import Path
+"""The plain training loops that medsound is timed against: written as a first attempt would be."""
 
 import numpy as np
 import torch
@@ -83,25 +80,3 @@ def train_dacnn(clips: np.ndarray, labels: np.ndarray, epochs: int, device: str)
             loss.backward()
             optimiser.step()
             history.append(loss.item())
-
-
-def log_mels(file: Path) -> list[np.ndarray]:
-    """An ffmpeg process, a Python loop over the samples, and a librosa call for each clip."""
-    import librosa  # the training benchmark runs without it
-
-    command = ["ffmpeg", "-v", "quiet", "-i", file, "-ac", "1", "-ar", "22050", "-f", "f32le", "-"]
-    samples = np.frombuffer(
-        subprocess.run(command, capture_output=True, check=True).stdout, np.float32
-    )
-    rms, start, quiet, clips = np.sqrt(np.mean(samples**2)), None, 0, []
-    for index, power in enumerate(samples**2):
-        if start is None:
-            start, quiet = (index if power > 2 * rms else None), 0
-            continue
-        quiet = quiet + 1 if power < 0.1 * rms else 0
-        if quiet > 220:
-            clips.append(samples[max(0, start - 2205) : index + 2205][:32360])
-            start = None
-    padded = [librosa.util.pad_center(clip, size=32360) for clip in clips if len(clip) > 8000]
-    spectra = [librosa.feature.melspectrogram(y=clip, win_length=512) for clip in padded]
-    return [librosa.power_to_db(power, ref=np.max) for power in spectra]

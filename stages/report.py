@@ -8,7 +8,7 @@ from medsound.report.findings import caveats, findings
 from medsound.report.page import render
 from medsound.report.page_figures import draw_figures
 from medsound.report.stored import load_metrics
-from medsound.runner.announcing import baseline_advice
+from medsound.runner.committing import baseline_advice
 from medsound.runner.stage import Stage
 
 

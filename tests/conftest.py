@@ -1,6 +1,10 @@
 import os
 from pathlib import Path
 
+# Test files run side by side, and threads that spin as they wait would take each other's cores.
+os.environ.setdefault("OMP_WAIT_POLICY", "passive")
+os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
+
 import pytest
 from helpers import new_study, run_stages, write_corpus
 from hypothesis import settings

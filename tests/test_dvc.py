@@ -33,7 +33,7 @@ def finished(tmp_path_factory):
     nobody = {"GIT_CONFIG_GLOBAL": "/dev/null", "GIT_CONFIG_SYSTEM": "/dev/null"}
     command("medsound", "init", study, "--preset", "cough", "--data", table, *overrides, **nobody)
     done = dvc(study, "repro", **nobody)
-    assert "This study fits AGEDR, the controls" in done.stdout
+    assert "This study fits AGEDR, beside the controls" in done.stdout
     assert "git commit" in done.stdout
     assert "WARNING" not in done.stderr
     commit(study)

@@ -61,8 +61,10 @@ def training(unfinished, monkeypatch):
     run = psutil.Popen([BIN / "dvc", "repro", "pretrain"], text=True, **options)
 
     def workers():
-        with contextlib.suppress(psutil.Error):
-            found = [p for p in run.children(True) if "LokyProcess" in " ".join(p.cmdline())]
+        with contextlib.suppress(psutil.Error, ProcessLookupError):
+            # The process that runs the stages is nobody's child.
+            ours = [p for p in psutil.process_iter() if os.getsid(p.pid) == run.pid]
+            found = [p for p in ours if "LokyProcess" in " ".join(p.cmdline())]
             return [p for p in found if any("libtorch" in m.path for m in p.memory_maps())]
         return []
 

@@ -38,7 +38,7 @@ def test_scores_that_follow_the_person_hold_and_nothing_is_trained(tmp_path, row
     found = metrics(study, "findings")
     assert (found["verdict"], found["checks"]["new_people"]) == ("holds", "not possible")
     assert artifact(study, "split/exclusions.csv")["reason"].tolist() == ["no score is given"]
-    assert not list((study / "artifacts/export").iterdir())
+    assert not list((study / "artifacts/export").glob("*/*"))
 
 
 def test_scores_from_a_model_that_was_given_the_site_are_explained(tmp_path, rows):

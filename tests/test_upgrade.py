@@ -1,4 +1,4 @@
-"""Studies of format 1 still run. Never edit a file under formats/; add one."""
+"""Studies of every format still run. Never edit a file under formats/; add one."""
 
 import contextlib
 import shutil
@@ -11,6 +11,8 @@ from medsound.config.loading import load_params
 from medsound.config.upgrade import upgrade_study
 from medsound.errors import UserError
 
+QUICK = {"source.demo_recordings": 20, "split.folds": 2, "train.epochs": 1, "jobs": 1}
+QUICK |= {"classify.nn_steps": 5, "baselines.models": ["svm"]}
 OWN_STAGE = """\
   # My own table of counts.
   count:
@@ -35,14 +37,24 @@ def edit(file, old, new):
 
 
 def test_a_study_of_format_1_runs_after_the_upgrade_that_its_message_names(old):
-    quick = {"source.demo_recordings": 20, "split.folds": 2, "train.epochs": 1, "jobs": 1}
-    for key, value in (quick | {"classify.nn_steps": 5, "baselines.models": ["svm"]}).items():
+    for key, value in QUICK.items():
         set_param(old, key, value)
     with pytest.raises(UserError, match="Run `medsound upgrade`"):
         run_stages(old)
     command("medsound", "upgrade", cwd=old)
     assert metrics(run_stages(old), "classification")["svm"]["recordings"] == 20
     assert (old / "artifacts/report/index.html").exists()
+
+
+def test_a_study_of_format_2_runs_after_any_upgrade(tmp_path):
+    shutil.copy(ROOT / "tests/formats/study-2/pipeline.yaml", tmp_path / "dvc.yaml")
+    shutil.copy(ROOT / "tests/formats/study-2/params.yaml", tmp_path)
+    for key, value in QUICK.items():
+        set_param(tmp_path, key, value)
+    upgrade_study(tmp_path)
+    run_stages(run_stages(tmp_path, last="manuscript"), "listen")
+    assert metrics(tmp_path, "classification")["svm"]["recordings"] == 20
+    assert (tmp_path / "artifacts/report/index.html").exists()
 
 
 def unordered(value):

@@ -1,8 +1,11 @@
 """Rows of arrays: chosen ones that are read only when needed, and their means."""
 
+import mmap
 from dataclasses import dataclass
 
 import numpy as np
+
+LARGE_BYTES = 2**28
 
 
 @dataclass(frozen=True)
@@ -28,10 +31,18 @@ class Rows:
         found = np.empty((len(rows), *self.shape[1:]), self.dtype)
         for number, array in enumerate(self.arrays):
             found[sources == number] = array[rows[sources == number]]
+            _let_go(array)
         return found
 
 
 Inputs = np.ndarray | Rows
+
+
+def _let_go(array: Inputs) -> None:
+    """What was read of a large mapped file stays in the system's cache, but not in this process."""
+    pages = array.base if isinstance(array, np.memmap) and array.mode == "r" else None
+    if isinstance(pages, mmap.mmap) and len(pages) > LARGE_BYTES:
+        pages.madvise(mmap.MADV_DONTNEED)
 
 
 def rows_of(owners: np.ndarray, chosen: np.ndarray) -> np.ndarray:

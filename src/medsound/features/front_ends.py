@@ -35,7 +35,7 @@ class FrontEnd(nn.Module):
 
     def forward(self, samples: Tensor) -> Tensor:
         sounds = self.resample(samples)
-        sounds = sounds - sounds.mean(dim=1, keepdim=True)
+        sounds = sounds - _means(sounds)
         return self.prepare(sounds / sounds.abs().amax(dim=1, keepdim=True).clamp(min=1e-30))
 
 
@@ -66,8 +66,13 @@ def _resampler(rate: int, target: int, length: int) -> Callable[[Tensor], Tensor
     return apply
 
 
+def _means(rows: Tensor) -> Tensor:
+    """In float32, the rounding of so long a sum would depend on a row's place in its batch."""
+    return rows.double().mean(dim=1, keepdim=True).float()
+
+
 def _waveform(extractor: Any, sounds: Tensor) -> Tensor:
-    variance = sounds.square().mean(dim=1, keepdim=True)
+    variance = _means(sounds.square())
     return sounds / (variance + 1e-7).sqrt() if extractor.do_normalize else sounds
 
 

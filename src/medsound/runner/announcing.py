@@ -1,9 +1,7 @@
-"""What a run tells the user about itself, at its start and at its end."""
+"""The line with which a run begins."""
 
 import os
-import subprocess
 
-from medsound.config import paths
 from medsound.config.catalogue import CLASSICAL, CONTROLS, listed_baselines
 from medsound.config.schema import Params
 
@@ -14,24 +12,8 @@ GPU_DRIVERS = ("/dev/nvidiactl", "/dev/kfd", "/dev/dxg")
 def opening(params: Params) -> str:
     """What the study fits, and on what."""
     models = [*(["AGEDR"] if params.train.enabled else []), *listed_baselines(params.baselines)]
-    fitted = ", ".join([*models, f"the controls {' and '.join(CONTROLS)}"])
+    fitted = f"{', '.join(models) or 'no model'}, beside the controls {' and '.join(CONTROLS)}"
     return f"This study fits {fitted}. It runs on {_hardware(params)}."
-
-
-def baseline_advice() -> str:
-    """How to make this run the one that `dvc metrics diff` compares with, if git's will not do."""
-
-    def git(*arguments: str) -> bool:
-        return not subprocess.run(["git", *arguments], capture_output=True, check=False).returncode
-
-    commit = 'To compare later runs with this one: git add -A && git commit -m "Baseline"'
-    if not git("cat-file", "-e", f"HEAD:./{paths.METRICS}/classification.json"):
-        return commit
-    unchanged = ("diff", "--quiet", "HEAD", "--")
-    if git(*unchanged, str(paths.PARAMS)) and not git(*unchanged, str(paths.METRICS)):
-        cause = "another machine, or other code or data"
-        return f"The metrics in git have the same params, but come from {cause}. {commit}"
-    return ""
 
 
 def _hardware(params: Params) -> str:

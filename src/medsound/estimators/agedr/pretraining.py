@@ -20,7 +20,7 @@ from medsound.estimators.training.device import infer
 from medsound.parallel import threads_for
 from medsound.protocol.plan import Fit, Plan
 from medsound.protocol.view import View
-from medsound.rows import rows_of
+from medsound.rows import Rows, rows_of
 
 SHOWN_CLIPS = 6
 
@@ -33,7 +33,7 @@ def pretrain(settings: Train, view: View, plan: Plan, fit: Fit, run: Run) -> Pre
     standardise, model, history = fit_agedr(examples, settings, run)
     drawn = agedr_schedule(examples, settings).total_steps * settings.batch_size
     encoder = complete_encoder(standardise, model, examples, run)
-    means = infer(encoder, features, run.device)
+    means = infer(encoder, Rows([features], np.arange(len(features))), run.device)
 
     def graph() -> bytes | str:
         from medsound.graphs.building import attempt
