@@ -11,6 +11,7 @@ from medsound.estimators.choosing import Choice
 from medsound.estimators.examples import Examples
 from medsound.estimators.fitting import fit_estimator
 from medsound.estimators.run import Run
+from medsound.parallel import progress
 from medsound.protocol.controls import Control, Shown
 from medsound.protocol.plan import Fit, Margins, Plan
 from medsound.protocol.regression import logistic
@@ -59,7 +60,8 @@ def fit_control(make: Callable[[], Estimator], shown: Shown, plan: Plan, seed: i
 
     def margins(make: Callable[[], Estimator], view: View, fits: list[Fit]) -> Margins:
         return {
-            fit.name: fit_estimator(make, view, plan, fit, Run(seed=seed)).margins for fit in fits
+            fit.name: fit_estimator(make, view, plan, fit, Run(seed=seed)).margins
+            for fit in progress(fits, "control", leave=False)
         }
 
     folds = plan.only("fold").fits

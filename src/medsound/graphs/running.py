@@ -7,7 +7,7 @@ import onnxruntime
 
 from medsound.rows import Inputs
 
-BATCH_CELLS = 2**19  # a batch holds about this many input values
+BATCH_CELLS = 2**18  # a batch holds about this many input values
 
 
 class Session:

@@ -22,7 +22,7 @@ from medsound.runner.stage import Stage
 
 def run_stage(name: str, model: str = "") -> None:
     declared = read_declarations(model)[name]
-    params = load_params(paths.PARAMS)
+    written, params = paths.PARAMS.read_bytes(), load_params(paths.PARAMS)
     if is_pinned(name):
         scanned = fingerprint_file(name, model).read_text()
         if scanned != fingerprint(Code(), name, model, params, declared):
@@ -44,7 +44,7 @@ def run_stage(name: str, model: str = "") -> None:
         if not any(folder.iterdir()):  # DVC warns of an empty folder wherever it is a dep.
             write_text(folder / "unused.txt", f"This study needs nothing of the stage {name}.\n")
 
-    now = load_params(paths.PARAMS)
+    now = params if paths.PARAMS.read_bytes() == written else load_params(paths.PARAMS)
     if changed := [key for key, old in zip(keys, values, strict=True) if lookup(now, key) != old]:
         raise UserError(f"{', '.join(changed)} changed while {name} ran. Run `dvc repro` again.")
     if "scratch" in vars(stage):
