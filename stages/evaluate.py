@@ -11,6 +11,7 @@ from medsound.runner.stage import Stage
 def run(stage: Stage) -> None:
     evaluation = load_evaluation(stage.params)
     plan, models, candidates = evaluation.plan, evaluation.models, evaluation.candidates
+    write_json(paths.METRICS / "classification.json", evaluation.classification())
     write_tables(evaluation)
     for_later_stages = {
         "calibration": {
@@ -24,7 +25,6 @@ def run(stage: Stage) -> None:
     for name, content in for_later_stages.items():
         write_json(paths.EVALUATE / f"{name}.json", content)
 
-    write_json(paths.METRICS / "classification.json", evaluation.classification())
     marked = {
         "audit": evaluation.audit_metrics(),
         "comparisons": evaluation.comparisons(),

@@ -1,4 +1,4 @@
-"""Choose recordings from the table alone, and type its columns."""
+"""Choose recordings from the table or folder, without decoding them, and type the columns."""
 
 from medsound.config import paths
 from medsound.corpus.labels import order_classes

@@ -22,7 +22,7 @@ from medsound.process import WATCH_EVERY_S, end_with, has_ended, release_memory
 
 IDLE_S = 20  # After this, the memory is left to a stage of the user's own.
 OWN_TO_A_STAGE = {"DVC_STAGE", "SHLVL", "_"}  # among the environment's variables
-DONE, FAILED = b"done", b"failed"
+READY, DONE, FAILED = b"ready", b"done", b"failed"
 KILLED = "medsound: The stage was killed, most often for want of memory. Run `dvc repro` again."
 
 Work = Callable[..., bool]  # It takes the arguments, and tells whether the process may stay.
@@ -63,7 +63,8 @@ def _connect(address: Path) -> socket.socket | None:
     with suppress(OSError):
         if address.lstat().st_uid == os.getuid():
             connection.connect(str(address))
-            return connection
+            if connection.recv(len(READY)):  # It may have been just about to end.
+                return connection
     connection.close()
     return None
 
@@ -124,5 +125,7 @@ def _next_command(listener: socket.socket, starter: int) -> socket.socket | None
     deadline = time.monotonic() + IDLE_S
     while time.monotonic() < deadline and not has_ended(starter):
         if select.select([listener], [], [], WATCH_EVERY_S)[0]:
-            return listener.accept()[0]
+            connection, _ = listener.accept()
+            connection.sendall(READY)
+            return connection
     return None

@@ -66,7 +66,7 @@ class Study:
         Args:
             folder: Where to write it.
             preset: "cough", "voice", "heart", "demo", or another of docs/params.md.
-            data: Your table, or COUGHVID's folder.
+            data: Your table or folder of recordings, or COUGHVID's folder.
             params: Values that differ from the preset's, by their dotted keys.
 
         Returns:

@@ -13,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from medsound.audio.fingerprint import BANDS, CLEAR, FRAME_S, LOUD, SIGNS, agreement
+from medsound.parallel import progress
 
 # Searching. A patch is eight bands of five frames, and there is one sort for each first band.
 PATCH_FRAMES = range(0, 10, 2)
@@ -133,7 +134,7 @@ def _proposals(fingerprints: Sequence[np.ndarray]) -> Iterator[Proposal]:
     frames = np.concatenate([gap, *(part for one in fingerprints for part in (one, gap))])
     starts = np.cumsum([GAP_FRAMES, *(len(one) + GAP_FRAMES for one in fingerprints)])
     counted = []
-    for band in FIRST_BANDS:
+    for band in progress(FIRST_BANDS, "near copies"):
         places = _alike_neighbours(frames, _sorted_patches(frames, band))
         owners = np.searchsorted(starts, places, "right") - 1
         within = places - starts[owners]

@@ -17,6 +17,7 @@ from sklearn.manifold import TSNE
 from medsound.corpus.variable import Variable
 from medsound.evaluation.bootstrap import DIGITS, summarise
 from medsound.evaluation.probes import MAX_TRAINING_UNITS, OutOfFold, strongest_probe
+from medsound.parallel import progress
 
 LABEL, BETA = "label", "beta"
 PERMUTATIONS = 50
@@ -32,7 +33,7 @@ def measure(
     """The figures of each attribute and of the label, whose own block is all of z."""
     label = Variable(tested.cohort.units["label"].to_numpy(dtype=str))
     results = {}
-    for name, variable in {**attributes, LABEL: label}.items():
+    for name, variable in progress({**attributes, LABEL: label}.items(), "probes"):
         known = variable.known[tested.rows]
         results[name] = {"recordings": tested.units["recording"][known].nunique()}
         if len(set(variable.values[tested.rows][known])) > 1:

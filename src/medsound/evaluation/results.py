@@ -19,6 +19,7 @@ from medsound.evaluation.scoring import HeldOut, Scored, by_recording
 from medsound.evaluation.sites import Sites
 from medsound.evaluation.subgroups import by_subgroup, groups_of
 from medsound.evaluation.verdict import Verdict, judge
+from medsound.parallel import progress
 from medsound.protocol.controls import Control
 from medsound.protocol.plan import Margins, Plan
 
@@ -57,12 +58,13 @@ class Evaluation:
         sites = Sites(plan, settings.resamples, seed)
         self.sites = {name: sites.measure(self.models[name]) for name in self.candidates}
         self.rivals = {
-            name: self.audit.rivals(self.models[name].out_of_fold) for name in self.candidates
+            name: self.audit.rivals(self.models[name].out_of_fold)
+            for name in progress(self.candidates, "audit")
         }
         self.figures = cache(self._figures)
 
     def classification(self) -> dict[str, Any]:
-        return {name: self.figures(name) for name in self.models}
+        return {name: self.figures(name) for name in progress(self.models, "figures")}
 
     def verdict(self, name: str) -> Verdict:
         return judge(self.figures(name), self.rivals[name])

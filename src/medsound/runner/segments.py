@@ -14,7 +14,7 @@ from medsound.corpus.layout import audio_paths, data_location
 from medsound.corpus.stretches import spans
 from medsound.errors import UserError
 from medsound.files import is_sealed, read_json, value_digest, write_json
-from medsound.parallel import map_parallel
+from medsound.parallel import map_parallel, progress
 from medsound.runner.cache import keep_only
 from medsound.runner.clips import decoded_folder
 from medsound.runner.decoded import DESCRIBERS, Audio, Decoded, holds, load_decoded, store_decoded
@@ -59,7 +59,8 @@ def restore_audio(params: Params) -> None:
     """Decode again what the segment stage found, where the cache has lost it."""
     stored = read_json(paths.AUDIO)
     folder = decoded_folder(settings := Segment(**stored["segment"]))
-    if all(holds(folder / entry, sum(lengths)) for entry, lengths in stored["entries"]):
+    checked = progress(stored["entries"], "check the cache")
+    if all(holds(folder / entry, sum(lengths)) for entry, lengths in checked):
         return
     entries, _ = _decode(read_csv(paths.FILTER / "recordings.csv"), params, settings)
     if entries != stored["entries"]:
@@ -81,7 +82,11 @@ def _decode(
     rows = list(map(Audio, map(Path, files), spans(recordings), digests))
     distinct = {row.entry: row for row in rows if row.entry}
     keep_only(folder := decoded_folder(settings), distinct)
-    missing = [row for entry, row in distinct.items() if not is_sealed(folder / entry)]
+    missing = [
+        row
+        for entry, row in progress(distinct.items(), "check the cache")
+        if not is_sealed(folder / entry)
+    ]
     store, jobs = partial(store_decoded, folder, settings), params.jobs
     list(map_parallel(store, missing, "decode", jobs=jobs, worthwhile_from=PARALLEL_FROM_FILES))
     if file_digests(files) != digests:
@@ -93,7 +98,7 @@ def _decode(
         load_decoded(folder / row.entry)
         if row.entry
         else Decoded(read_recording(row.file, settings), [], "")
-        for row in rows
+        for row in progress(rows, "gather")
     ]
     pairs = zip(rows, decoded, strict=True)
     return [[row.entry, found.lengths] for row, found in pairs if found.lengths], decoded
