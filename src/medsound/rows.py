@@ -1,6 +1,7 @@
 """Rows of arrays: chosen ones that are read only when needed, and their means."""
 
 import mmap
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -36,6 +37,11 @@ class Rows:
 
 
 Inputs = np.ndarray | Rows
+
+
+def in_batches(inputs: Inputs, size: int) -> Iterator[np.ndarray]:
+    """The rows, `size` at a time. A batch is read only when it is asked for."""
+    return (inputs[start : start + size] for start in range(0, len(inputs), size))
 
 
 def _let_go(array: Inputs) -> None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from medsound.graphs.building import Graph, chain, parse
-from medsound.rows import Inputs, Rows
+from medsound.rows import Inputs, Rows, in_batches
 
 MAX_COMPONENTS = 512
 MAX_DEVIATIONS = 10.0
@@ -67,8 +67,7 @@ class Reduction:
     step: Linear | Damping | None = None
 
     def __call__(self, inputs: Inputs) -> np.ndarray:
-        parts = (inputs[at : at + ROWS_AT_ONCE] for at in range(0, len(inputs), ROWS_AT_ONCE))
-        return np.concatenate([self._of_part(part) for part in parts])
+        return np.concatenate([self._of_part(part) for part in in_batches(inputs, ROWS_AT_ONCE)])
 
     def then(self, last: Linear) -> "Reduction":
         """With one more step, which is folded into the one that it has."""
@@ -119,8 +118,8 @@ def _scaling(inputs: Inputs) -> Reduction:
 
     scaler = StandardScaler()
     with np.errstate(invalid="ignore"):  # A measure may be missing in every row.
-        for at in range(0, len(inputs), MAX_ROWS):
-            scaler.partial_fit(_vectors(inputs[at : at + MAX_ROWS]))
+        for part in in_batches(inputs, MAX_ROWS):
+            scaler.partial_fit(_vectors(part))
     return Reduction(scaler.mean_.astype(np.float32), scaler.scale_.clip(1e-6).astype(np.float32))
 
 

@@ -10,10 +10,10 @@ from medsound.estimators.examples import Examples
 from medsound.estimators.run import Run
 from medsound.graphs.building import Graph, parse
 from medsound.protocol.targets import against_the_rest
-from medsound.rows import Inputs
+from medsound.rows import Inputs, in_batches
 
 MAX_CLIPS = 10_000
-MAX_KERNEL_ROWS = 4000  # Up to here the whole kernel is held, which makes a fit five times faster.
+MAX_KERNEL_ROWS = 4000  # Up to here the whole kernel is held, since BLAS computes it sooner.
 ROWS_AT_ONCE = 512
 
 
@@ -44,7 +44,7 @@ class Svm(Estimator):
         return self
 
     def margins(self, inputs: Inputs) -> np.ndarray:
-        parts = (inputs[at : at + ROWS_AT_ONCE] for at in range(0, len(inputs), ROWS_AT_ONCE))
+        parts = in_batches(inputs, ROWS_AT_ONCE)
         kernels = (_kernel(part.astype(np.float32), self.vectors, self.gamma) for part in parts)
         return np.concatenate([kernel @ self.duals for kernel in kernels]) + self.biases
 

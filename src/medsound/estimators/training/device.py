@@ -10,7 +10,7 @@ from torch import nn
 from medsound.config.schema import Compute
 from medsound.errors import UserError
 from medsound.estimators.run import CPU_CLIP_BYTES, Run
-from medsound.rows import Inputs
+from medsound.rows import Inputs, in_batches
 
 INFERENCE_CELLS = 2**20  # a batch holds about this many input values
 GPU_CLIP_SHARE = 0.4  # of a GPU's free memory, for all of its fits together
@@ -82,6 +82,6 @@ def infer(
     """The model's outputs in evaluation mode, computed in float32, a batch at a time."""
     model.to(device).eval()
     size = min(2048, max(1, INFERENCE_CELLS // math.prod(inputs.shape[1:])))
-    batches = (torch.tensor(inputs[at : at + size]) for at in range(0, len(inputs), size))
+    batches = map(torch.tensor, in_batches(inputs, size))
     outputs = (model(batch.to(device).float()).float().cpu().numpy() for batch in batches)
     return np.concatenate([output.astype(dtype) for output in outputs])

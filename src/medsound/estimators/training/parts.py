@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from medsound.rows import Inputs
+from medsound.rows import Inputs, in_batches
 
 
 class Part(nn.Module):
@@ -34,8 +34,8 @@ class Standardise(Part):
     def fitted(cls, inputs: Inputs) -> Self:
         """A spectrogram's cell may be constant padding, so its deviation is at least 1 dB."""
         count, total, squares = (np.zeros(inputs.shape[1:]) for _ in range(3))
-        for start in range(0, len(inputs), 64):
-            chunk = torch.tensor(inputs[start : start + 64]).double()
+        for rows in in_batches(inputs, 64):
+            chunk = torch.tensor(rows).double()
             count += (~chunk.isnan()).sum(0).numpy()
             total += chunk.nan_to_num_().sum(0).numpy()
             squares += chunk.square_().sum(0).numpy()
